@@ -3,10 +3,10 @@
 import numpy as np
 
 import etl
-from etl.model.tiles import FACES
-from etl.reviewer.judges import judge
-from etl.reviewer.questions import find_questions
-from etl.viewer.find import find_game
+from etl.mahjong.tiles import FACES
+from etl.web.review.judges import judge
+from etl.web.review.questions import find_questions
+from etl.web.viewer.find import find_game
 
 GAMES = {4: 150, 3: 75}  # by the number of players; one seat of each game is reviewed
 

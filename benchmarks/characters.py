@@ -3,9 +3,9 @@
 from itertools import cycle, islice, permutations
 
 import etl
-from etl.game.characters import CHARACTERS, STRENGTHS
-from etl.model.rules import THREE_PLAYERS
+from etl.mahjong.rules import THREE_PLAYERS
 from etl.selfplay.game import play_game
+from etl.web.game.characters import CHARACTERS, STRENGTHS
 
 GAMES = 960
 

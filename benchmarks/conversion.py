@@ -14,7 +14,7 @@ from benchmarks.plain_replay import log_files, read_log, replay
 from benchmarks.timing import cpu_seconds, show, show_target
 from etl.formats.mjlog.read import MjlogReader
 from etl.pipeline import shard
-from etl.store.staging import Staging
+from etl.store.write.staging import Staging
 from etl.tables.builder import TableBuilder
 from etl.tables.replay import Replayer
 

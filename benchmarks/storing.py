@@ -8,8 +8,8 @@ from unittest import mock
 import etl
 from benchmarks.plain_replay import log_files
 from benchmarks.timing import cpu_seconds, show, show_target
-from etl.store.dataset import Dataset
-from etl.store.writer import Writer
+from etl.store.read.dataset import Dataset
+from etl.store.write.writer import Writer
 
 LOADS = {"three columns": ["turn", "shanten", "ukeire"], "every column": None}
 

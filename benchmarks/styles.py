@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 import etl
-from etl.agents.styles import STYLES
+from etl.players.styles import STYLES
 
 GAMES = 1000
 

@@ -3,15 +3,23 @@
 from itertools import groupby
 from pathlib import Path
 
+from etl.encoding.layout import (
+    COPIES,
+    PLACES,
+    Planes,
+    Scalars,
+    SeatPlanes,
+    SeatScalars,
+    features_of,
+)
 from etl.ml import ACTIONS, ENCODING_VERSION, PLANES, SCALARS, TOKENS
-from etl.observe.layout import COPIES, PLACES, Planes, Scalars, SeatPlanes, SeatScalars, features_of
 
 PATH = Path(__file__).with_name("encoding.md")
 
 INTRODUCTION = f"""\
 # Encoding, version {ENCODING_VERSION}
 
-<!-- Written by `python -m docs.make_encoding` from etl/observe/layout.py. Do not edit. -->
+<!-- Written by `python -m docs.make_encoding` from etl/encoding/layout.py. Do not edit. -->
 
 What `obs`, `scalars`, `mask`, `action` and `tokens` hold in a [training batch](training.md). A
 change to a name, a place or a value raises `etl.ml.ENCODING_VERSION`, so store it with a

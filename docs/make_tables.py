@@ -4,8 +4,8 @@
 from pathlib import Path
 
 from docs.make_encoding import table
-from etl.model.names import DEFAULT_TABLES
 from etl.tables.column import RoundRow
+from etl.tables.names import DEFAULT_TABLES
 from etl.tables.registry import TABLES
 
 PATH = Path(__file__).with_name("tables.md")

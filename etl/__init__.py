@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from etl.calculator.scoring import Score
     from etl.calculator.search import find_shape, has
     from etl.pipeline.convert import convert
+    from etl.pipeline.maintain.upgrade import upgrade
     from etl.pipeline.read import read
-    from etl.pipeline.upgrade import upgrade
-    from etl.reviewer.report import review
     from etl.selfplay.simulate import simulate
-    from etl.store.dataset import Dataset, load
-    from etl.viewer.page import Replay, view
+    from etl.store.read.dataset import Dataset, load
+    from etl.web.review.report import review
+    from etl.web.viewer.page import Replay, view
 
 __version__ = "1.1.0"
 
@@ -57,23 +57,23 @@ __all__ = [
 
 _HOMES = {
     "Advice": "etl.calculator.advising",
-    "Dataset": "etl.store.dataset",
+    "Dataset": "etl.store.read.dataset",
     "Decomposition": "etl.calculator.hand",
     "Discard": "etl.calculator.hand",
     "Hand": "etl.calculator.hand",
-    "Replay": "etl.viewer.page",
+    "Replay": "etl.web.viewer.page",
     "Score": "etl.calculator.scoring",
     "convert": "etl.pipeline.convert",
     "counts": "etl.calculator.arrays",
     "find_shape": "etl.calculator.search",
     "has": "etl.calculator.search",
-    "load": "etl.store.dataset",
+    "load": "etl.store.read.dataset",
     "read": "etl.pipeline.read",
-    "review": "etl.reviewer.report",
+    "review": "etl.web.review.report",
     "shanten": "etl.calculator.arrays",
     "simulate": "etl.selfplay.simulate",
-    "upgrade": "etl.pipeline.upgrade",
-    "view": "etl.viewer.page",
+    "upgrade": "etl.pipeline.maintain.upgrade",
+    "view": "etl.web.viewer.page",
     "waits": "etl.calculator.arrays",
 }
 _SUBPACKAGES = ("analysis", "ml")

@@ -1,4 +1,4 @@
-"""Fit the expert's weights to self-play, and write them to etl/agents/weights.json.
+"""Fit the expert's weights to self-play, and write them to etl/players/expert/weights.json.
 
     python -m scripts.tune_expert --players 4 --steps 40
 
@@ -14,15 +14,15 @@ from pathlib import Path
 
 import numpy as np
 
-from etl.agents import weights as weights_module
-from etl.agents.styles import style_fields
-from etl.agents.weights import fitted_weights
-from etl.model.bits import has
-from etl.model.rules import EAST_SOUTH, THREE_PLAYERS, rank_of
-from etl.model.tiles import NONE, TILES, kind_of, kinds_in_play
-from etl.native.records import new_array
-from etl.play.cpu import CpuPlayer
-from etl.play.match import Match, start_match
+from etl.jit.records import new_array
+from etl.mahjong.bits import has
+from etl.mahjong.rules import EAST_SOUTH, THREE_PLAYERS, rank_of
+from etl.mahjong.tiles import NONE, TILES, kind_of, kinds_in_play
+from etl.players.expert import weights as weights_module
+from etl.players.expert.weights import fitted_weights
+from etl.players.styles import style_fields
+from etl.referee.cpu import CpuPlayer
+from etl.referee.match import Match, start_match
 from etl.selfplay.game import play_round
 
 FILE = Path(weights_module.__file__).with_suffix(".json")

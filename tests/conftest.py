@@ -14,9 +14,9 @@ settings.load_profile("seeded")
 
 SLOW = (
     *("analysis/test_tour", "engine/test_bounds", "engine/test_legal_actions"),
-    *("game/test_engine", "game/test_screen", "ml/test_examples", "ml/test_pytorch"),
+    *("web/game/test_engine", "web/game/test_screen", "ml/test_examples", "ml/test_pytorch"),
     *("pipeline/test_interruptions", "store/test_buckets"),
-    *("viewer/test_against_tables", "viewer/test_controls", "viewer/test_layout"),
+    *("web/viewer/test_against_tables", "web/viewer/test_controls", "web/viewer/test_layout"),
 )
 """The files that `make test` leaves to `make test-slow`. CI runs both."""
 

@@ -4,13 +4,13 @@ import re
 
 import etl
 from benchmarks.plain_replay import log_files, read_log
-from etl.model.names import TABLE_NAMES
+from etl.fs.folder import STAGING, folder_of
 from etl.pipeline.options import Options
 from etl.pipeline.shard import ShardConverter
 from etl.sources.log import InMemory, Log
-from etl.store.draft import Draft
-from etl.store.folder import STAGING, folder_of
 from etl.store.manifest import read_manifest
+from etl.store.write.draft import Draft
+from etl.tables.names import TABLE_NAMES
 from tests.paths import SAMPLE_LOGS
 
 SAMPLES = [read_log(path).decode() for path in log_files(SAMPLE_LOGS)]

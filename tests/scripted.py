@@ -7,7 +7,7 @@ Moves are words that start with a seat: `0+5m` draws, `0-5m` discards, `0=5m` do
 
 import re
 
-from etl.model.yaku import YAKU_NAMES
+from etl.mahjong.yaku import YAKU_NAMES
 
 HOUOU = {4: 169, 3: 185}
 _RED = (16, 52, 88)

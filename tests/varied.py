@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import etl
 from benchmarks.plain_replay import read_log
-from etl.model.rules import AGAINST_HUMANS, JOUKYUU, TOKUJOU
+from etl.mahjong.rules import AGAINST_HUMANS, JOUKYUU, TOKUJOU
 from tests.paths import SAMPLE_LOGS
 
 SCRIPT = "<script>alert(1)</script>"

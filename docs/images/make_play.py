@@ -6,8 +6,8 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from tests.browsers import Tab, launch
-from tests.game.person import HELPERS, wait_for_choice
 from tests.paths import ROOT
+from tests.web.game.person import HELPERS, wait_for_choice
 
 GAP = 30
 VIEWS = [

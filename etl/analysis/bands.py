@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from etl.model.labels import CLASS_OF_KIND, TILE_CLASSES
-from etl.model.tiles import FACES, kind_of_face
+from etl.mahjong.labels import CLASS_OF_KIND, TILE_CLASSES
+from etl.mahjong.tiles import FACES, kind_of_face
 
 # Each band under its least value. Points come in hundreds.
 _DAMA_VALUES = {0: "no yaku", 1: "<2600", 2600: "2600-5100", 5200: "5200-7600", 7700: "7700+"}

@@ -10,8 +10,8 @@ from etl.analysis import choices, statistics
 from etl.analysis.markup import table_html
 from etl.analysis.measures import wording
 from etl.analysis.selection import By, Source
-from etl.store.dataset import Dataset
-from etl.store.query import Where
+from etl.store.read.dataset import Dataset
+from etl.store.read.query import Where
 
 Statistic = Callable[..., pd.DataFrame]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from etl.analysis.bands import dama_value_band
 from etl.analysis.selection import By, GroupedRows, Source, names_in
 from etl.analysis.tally import Tally, in_order
-from etl.store.query import Where
+from etl.store.read.query import Where
 
 _TURN = ["game_id", "round_index", "event_index"]
 

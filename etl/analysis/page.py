@@ -17,11 +17,11 @@ from etl.analysis.players import player_stats
 from etl.analysis.selection import Source, games_of
 from etl.art.tiles import tiles_svg
 from etl.errors import DatasetError, UsageError, import_extra
-from etl.files import save_page
-from etl.model.tiles import FACE_NAMES
-from etl.store.dataset import Dataset, as_dataset
-from etl.store.query import Query, Where
-from etl.store.relations import resolve
+from etl.fs.paths import save_page
+from etl.mahjong.tiles import FACE_NAMES
+from etl.store.read.dataset import Dataset, as_dataset
+from etl.store.read.query import Query, Where
+from etl.store.read.relations import resolve
 
 _TABLES = ("players", "rounds", "player_rounds", "turns", "wins", "yaku")
 _OF_A_GAME = ["game_id", "num_players", "num_rounds", "started_at", "room", "length"]

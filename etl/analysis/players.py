@@ -6,7 +6,7 @@ import pandas as pd
 from etl.analysis.intervals import ratio
 from etl.analysis.selection import By, GroupedRows, Source, names_in
 from etl.analysis.tally import Tally, in_order, joined
-from etl.store.query import Query, Where
+from etl.store.read.query import Query, Where
 
 _RANK_POINTS = {
     4: [(20, 10), (40, 10), (50, 20), (60, 30)],

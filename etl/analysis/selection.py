@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from etl.errors import UsageError
-from etl.store.cautions import suggest_player
-from etl.store.conditions import condition_for
-from etl.store.dataset import Dataset, as_dataset, frames_by_part, games_by_part, read_rows
-from etl.store.query import Query, Where
-from etl.store.relations import resolve
+from etl.store.read.cautions import suggest_player
+from etl.store.read.conditions import condition_for
+from etl.store.read.dataset import Dataset, as_dataset, frames_by_part, games_by_part, read_rows
+from etl.store.read.query import Query, Where
+from etl.store.read.relations import resolve
 from etl.tables.column import BOOL
 
 Source = str | os.PathLike[str] | Dataset

@@ -10,10 +10,10 @@ from etl.analysis import bands
 from etl.analysis.selection import By, GroupedRows, Source, names_in
 from etl.analysis.tally import Tally, estimate, in_order, joined
 from etl.errors import UsageError, unknown_name
-from etl.model.events import RESULTS
-from etl.model.yaku import YAKU_NAMES
-from etl.store.query import Query, Where
-from etl.store.relations import resolve
+from etl.mahjong.events import RESULTS
+from etl.mahjong.yaku import YAKU_NAMES
+from etl.store.read.query import Query, Where
+from etl.store.read.relations import resolve
 
 _THREATS: dict[str, tuple[str, str, Where]] = {
     "riichi": ("turns", "riichi", {"riichi_opponents": (1, None)}),

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from etl.art.tiles import tile_symbols, tiles_svg, wind_symbols
-from etl.model.tiles import FACE_NAMES
+from etl.mahjong.tiles import FACE_NAMES
 
 
 def read_assets(package: str, *names: str) -> str:

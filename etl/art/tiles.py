@@ -6,7 +6,7 @@ from functools import cache
 from etl.art.brush import ink
 from etl.art.characters import WINDS
 from etl.art.faces import IVORY, engraving
-from etl.model.tiles import FACE_NAMES, NONE
+from etl.mahjong.tiles import FACE_NAMES, NONE
 
 _WIDTH, _HEIGHT = 120, 160
 _GAP = 48

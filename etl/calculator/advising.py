@@ -11,10 +11,10 @@ from etl.calculator.scoring import check_counts, faces_of, indicators_of, wind_o
 from etl.calculator.text import Meld, check_copies, counts_of, melds_record
 from etl.errors import HandError
 from etl.hand.advice import MAX_DRAWS, Search, Slot, figures_per_hand, solve
-from etl.model.bits import count_bits, mask_of
-from etl.model.tiles import FACE_NAMES, KINDS, NORTH, kind_of_face, kinds_in_play
-from etl.native.jit import kernel
-from etl.native.records import Array, boxed, new, new_array
+from etl.jit.compiler import kernel
+from etl.jit.records import Array, boxed, new, new_array
+from etl.mahjong.bits import count_bits, mask_of
+from etl.mahjong.tiles import FACE_NAMES, KINDS, NORTH, kind_of_face, kinds_in_play
 
 _ROOM = (1 << 12, 1 << 15, 1 << 18)  # hands; each is tried if the one before was too little
 

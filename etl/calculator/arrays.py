@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from etl.calculator.text import check_copies, check_players, check_size, counts_of, read_tiles
 from etl.errors import HandError
 from etl.hand.shanten import TENPAI, shanten_and_ukeire_mask, shanten_of
-from etl.model.tiles import EAST, KINDS, NONE, SUIT_LETTERS
-from etl.native.jit import compiled, kernel
-from etl.native.records import Array
+from etl.jit.compiler import compiled, kernel
+from etl.jit.records import Array
+from etl.mahjong.tiles import EAST, KINDS, NONE, SUIT_LETTERS
 
 _FIRST_KIND = np.full(256, NONE, np.int8)
 _FIRST_KIND[list(SUIT_LETTERS.encode())] = range(0, KINDS, 9)

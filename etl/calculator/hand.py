@@ -22,10 +22,10 @@ from etl.errors import HandError
 from etl.hand.advice import MAX_SHANTEN
 from etl.hand.readings import is_seven_pairs, is_thirteen_orphans
 from etl.hand.shanten import COMPLETE, TENPAI
-from etl.model.bits import members
-from etl.model.labels import WAIT_SHAPES
-from etl.model.notation import format_set
-from etl.model.tiles import FACE_NAMES, FACES, KINDS, NONE, ONE_SUIT, kind_of_face
+from etl.mahjong.bits import members
+from etl.mahjong.labels import WAIT_SHAPES
+from etl.mahjong.notation import format_set
+from etl.mahjong.tiles import FACE_NAMES, FACES, KINDS, NONE, ONE_SUIT, kind_of_face
 
 _KIND_BIT = [1 << kind_of_face(face) for face in range(FACES)]
 _ALL_COPIES = sum(1 << KINDS * copy for copy in range(4))

@@ -13,13 +13,21 @@ from etl.errors import HandError, unknown_name
 from etl.hand import score as scorer
 from etl.hand.points import pay_win, win_points
 from etl.hand.situation import count_dora, count_indicated
-from etl.model.bits import mask_of
-from etl.model.melds import Melds
-from etl.model.notation import normalize, parse_faces
-from etl.model.rules import MAX_KANS, WIND_NAMES
-from etl.model.tiles import KIND_NAMES, KINDS, NONE, NORTH, Indicators, add_indicator, kind_of_face
-from etl.model.yaku import LIMIT_NAMES, LISTING_ORDER, YAKU_NAMES
-from etl.native.records import Array, boxed, new
+from etl.jit.records import Array, boxed, new
+from etl.mahjong.bits import mask_of
+from etl.mahjong.melds import Melds
+from etl.mahjong.notation import normalize, parse_faces
+from etl.mahjong.rules import MAX_KANS, WIND_NAMES
+from etl.mahjong.tiles import (
+    KIND_NAMES,
+    KINDS,
+    NONE,
+    NORTH,
+    Indicators,
+    add_indicator,
+    kind_of_face,
+)
+from etl.mahjong.yaku import LIMIT_NAMES, LISTING_ORDER, YAKU_NAMES
 
 _WITH = ("double_riichi", "ippatsu", "chankan", "rinshan", "haitei", "houtei", "tenhou", "chiihou")
 _EXCLUSIVE = {"chankan", "rinshan", "haitei", "houtei", "tenhou", "chiihou"}

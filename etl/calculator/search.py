@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from etl.calculator.arrays import as_strings, bytes_of, faces_in, read_distinct
 from etl.errors import HandError
-from etl.model.notation import format_set, normalize
-from etl.model.tiles import SUIT_LETTERS
-from etl.native.jit import compiled, kernel
-from etl.native.records import Array
+from etl.jit.compiler import compiled, kernel
+from etl.jit.records import Array
+from etl.mahjong.notation import format_set, normalize
+from etl.mahjong.tiles import SUIT_LETTERS
 
 _COUNTS = [1 << 6 * place for place in range(10)]
 _ONES, _RED, _FIELD = sum(_COUNTS), _COUNTS[9], 0b11111

@@ -7,9 +7,9 @@ import numpy as np
 from etl.calculator.warming import CompiledWhenBusy
 from etl.hand.readings import Readings, find_readings, shapes_of_wait, wait_shape_of
 from etl.hand.shanten import COMPLETE, TENPAI, after_discarding, shanten_and_ukeire_mask, shanten_of
-from etl.model.bits import has
-from etl.model.tiles import KINDS
-from etl.native.records import Array, new_array
+from etl.jit.records import Array, new_array
+from etl.mahjong.bits import has
+from etl.mahjong.tiles import KINDS
 
 # The places in one array of numbers, which Python reads far faster than a record.
 _SHANTEN, _UKEIRE_MASK, _WAIT_SHAPE, _PER_KIND = range(4)

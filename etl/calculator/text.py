@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from etl.errors import HandError
-from etl.model.bits import members
-from etl.model.melds import Melds, add_meld, chi_code, kan_code, pon_code
-from etl.model.notation import format_set, in_order, normalize, parse_faces
-from etl.model.tiles import ALL_KINDS, EAST, FACE_NAMES, FACES, KINDS, kind_of_face, kinds_in_play
-from etl.native.records import new
+from etl.jit.records import new
+from etl.mahjong.bits import members
+from etl.mahjong.melds import Melds, add_meld, chi_code, kan_code, pon_code
+from etl.mahjong.notation import format_set, in_order, normalize, parse_faces
+from etl.mahjong.tiles import ALL_KINDS, EAST, FACE_NAMES, FACES, KINDS, kind_of_face, kinds_in_play
 
 _MELD = re.compile(r"(ankan|daiminkan|minkan|kakan|kan|chi|pon)\s*:\s*([^\s,、]*?)(?=$|[\s,、])")
 _BRACKETED = re.compile(r"[(\[{<「【]([^(\[{<「【)\]}>」】]*)[)\]}>」】]")

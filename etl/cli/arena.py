@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from etl.ml.duplicate import arena
+    from etl.ml.env.arena import arena
 
     names = ("against", "games", "seed", "logs", "length", "history", "quiet")
     options = {name: getattr(arguments, name) for name in names}

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from etl.ml.audit import Audit
+    from etl.ml.audit.leaks import Audit
     from etl.pipeline.read import batches_of
     from etl.tables.played import REPLAY_TABLES
 

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from etl.ml.bot import MjaiBot
+    from etl.ml.bot.player import MjaiBot
 
     names = ("seat", "length", "red_fives", "open_tanyao", "history")
     answers = sys.stdout

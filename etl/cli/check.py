@@ -16,13 +16,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from etl.store.check import check_dataset
-    from etl.store.folder import folder_of
+    from etl.fs.folder import folder_of
+    from etl.pipeline.maintain.check import check_dataset
     from etl.store.manifest import repair_command
 
     folder, repairs = folder_of(arguments.dataset), []
     if arguments.repair:
-        from etl.pipeline.repair import repair
+        from etl.pipeline.maintain.repair import repair
 
         repairs = repair(folder)
     result = check_dataset(folder)

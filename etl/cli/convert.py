@@ -7,7 +7,7 @@ import time
 from dataclasses import fields
 from functools import partial
 
-from etl.model.names import ROOMS
+from etl.mahjong.rooms import ROOMS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 
 from etl.cli.refusals import report_refusals
 from etl.errors import LogError, UsageError
-from etl.files import user_path
+from etl.fs.paths import user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

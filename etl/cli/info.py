@@ -10,8 +10,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from etl.store.folder import folder_of
-    from etl.store.overview import format_size, overview_of
+    from etl.fs.folder import folder_of
+    from etl.store.read.overview import format_size, overview_of
 
     overview = overview_of(folder_of(arguments.dataset))
     if arguments.json:

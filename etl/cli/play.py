@@ -4,8 +4,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from etl.files import page_path, save_page
-from etl.native.cache import cache_folder, is_writable
+from etl.fs.paths import page_path, save_page
+from etl.jit.cache import cache_folder, is_writable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     import webbrowser
 
-    from etl.game.page import game_page
+    from etl.web.game.page import game_page
 
     # The path is checked first, since compiling takes a while.
     path = _usual_path() if arguments.out is None else page_path(arguments.out)

@@ -3,7 +3,7 @@
 import argparse
 from typing import NoReturn
 
-from etl.files import page_path
+from etl.fs.paths import page_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

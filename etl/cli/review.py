@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from etl.reviewer.report import review
+    from etl.web.review.report import review
 
     names = ("game", "seat", "player", "policy", "history", "keep_partial")
     options = {name: getattr(arguments, name) for name in names}

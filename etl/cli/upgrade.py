@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from etl.pipeline.maintain.upgrade import run_upgrade
     from etl.pipeline.options import make_options
-    from etl.pipeline.upgrade import run_upgrade
 
     options = make_options(
         {name: getattr(arguments, name) for name in ("tables", "workers", "quiet")}

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from etl.errors import UsageError
-from etl.files import path_text, user_path
+from etl.fs.paths import path_text, user_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def checked_out(arguments: argparse.Namespace) -> Path:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from etl.viewer.page import view
+    from etl.web.viewer.page import view
 
     out, names = checked_out(arguments), ("game", "keep_partial", "seat", "hide_hands")
     replay = view(arguments.input, **{name: getattr(arguments, name) for name in names})

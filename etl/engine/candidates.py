@@ -6,10 +6,10 @@ from etl.engine.legal import faces_held, legal_discards
 from etl.engine.safety import safety_of
 from etl.engine.state import DECLARED, Board, Concealed, count_unseen, unseen_copies
 from etl.hand.shanten import TENPAI, after_discarding, shanten_of
-from etl.model.bits import has
-from etl.model.tiles import FACES, KINDS, kind_of_face
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import has
+from etl.mahjong.tiles import FACES, KINDS, kind_of_face
 
 _GOOD_WAIT = 5  # unseen copies; a one-kind wait has at most four
 

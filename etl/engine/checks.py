@@ -12,7 +12,9 @@ from etl.engine.state import (
 from etl.engine.wins import is_first_win, pao_seat, settle_win, sticks_won
 from etl.hand.points import win_points
 from etl.hand.score import listed_han
-from etl.model.events import (
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.events import (
     KITA,
     Event,
     LoggedNoWin,
@@ -22,11 +24,9 @@ from etl.model.events import (
     Settlement,
     ShownHand,
 )
-from etl.model.melds import meld_type
-from etl.model.tiles import NONE
-from etl.model.yaku import YAKU_NAMES
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.mahjong.melds import meld_type
+from etl.mahjong.tiles import NONE
+from etl.mahjong.yaku import YAKU_NAMES
 
 _YAKU_IDS = len(YAKU_NAMES)
 

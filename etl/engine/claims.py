@@ -1,7 +1,7 @@
 """Which claim wins when several seats want one tile."""
 
-from etl.model.actions import DO_PASS, DO_PON, DO_RON
-from etl.native.jit import compiled
+from etl.jit.compiler import compiled
+from etl.mahjong.actions import DO_PASS, DO_PON, DO_RON
 
 
 @compiled

@@ -4,11 +4,11 @@ A wall is in the order of use: the deal, the live draws, then the dead wall, who
 are the replacements and whose indicators come before them.
 """
 
-from etl.model.events import DAIMINKAN, DEAL, DORA, DRAW, KITA, Round
-from etl.model.rules import HAND_SIZE, players_of, wall_size
-from etl.model.tiles import NONE
-from etl.native.jit import compiled
-from etl.native.records import Record, clear
+from etl.jit.compiler import compiled
+from etl.jit.records import Record, clear
+from etl.mahjong.events import DAIMINKAN, DEAL, DORA, DRAW, KITA, Round
+from etl.mahjong.rules import HAND_SIZE, players_of, wall_size
+from etl.mahjong.tiles import NONE
 
 
 class WallCursor(Record):

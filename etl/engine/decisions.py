@@ -6,15 +6,17 @@ from etl.engine.claims import outranks
 from etl.engine.legal import list_claims, list_own_actions
 from etl.engine.moves import action_of
 from etl.engine.state import RoundState
-from etl.model.actions import (
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.actions import (
     DO_PASS,
     DO_RON,
     Actions,
     allow,
     includes,
 )
-from etl.model.bits import has
-from etl.model.events import (
+from etl.mahjong.bits import has
+from etl.mahjong.events import (
     ANKAN,
     CHI,
     DAIMINKAN,
@@ -31,9 +33,7 @@ from etl.model.events import (
     Event,
     Round,
 )
-from etl.model.tiles import NONE
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.mahjong.tiles import NONE
 
 
 class Decision(Record):

@@ -8,8 +8,9 @@ from etl.engine.move_rules import (
 )
 from etl.engine.state import DISCARDED, Board, RoundState, is_furiten
 from etl.hand.shanten import TENPAI
-from etl.model.bits import count_bits
-from etl.model.events import (
+from etl.jit.compiler import compiled
+from etl.mahjong.bits import count_bits
+from etl.mahjong.events import (
     EXHAUSTIVE,
     FOUR_KANS,
     FOUR_RIICHI,
@@ -18,8 +19,7 @@ from etl.model.events import (
     NINE_TERMINALS,
     TRIPLE_RON,
 )
-from etl.model.tiles import NONE, ORPHANS, WINDS
-from etl.native.jit import compiled
+from etl.mahjong.tiles import NONE, ORPHANS, WINDS
 
 _BY_PRECEDENCE = (FOUR_RIICHI, FOUR_WINDS, FOUR_KANS, NAGASHI, EXHAUSTIVE)
 

@@ -2,12 +2,12 @@
 
 from etl.hand.points import pay_win
 from etl.hand.score import MANGAN
-from etl.model.bits import count_bits, has
-from etl.model.events import BY_RON, BY_TSUMO, NAGASHI
-from etl.model.rules import STICK, Rules, is_all_last, rank_of
-from etl.model.tiles import NONE
-from etl.native.jit import compiled
-from etl.native.records import Array
+from etl.jit.compiler import compiled
+from etl.jit.records import Array
+from etl.mahjong.bits import count_bits, has
+from etl.mahjong.events import BY_RON, BY_TSUMO, NAGASHI
+from etl.mahjong.rules import STICK, Rules, is_all_last, rank_of
+from etl.mahjong.tiles import NONE
 
 
 @compiled

@@ -24,7 +24,8 @@ from etl.engine.state import (
 from etl.engine.wins import score_complete, score_wait, yaku_of_moment
 from etl.hand.score import HandValue
 from etl.hand.shanten import COMPLETE, TENPAI, after_discarding
-from etl.model.actions import (
+from etl.jit.compiler import compiled
+from etl.mahjong.actions import (
     DO_ANKAN,
     DO_DAIMINKAN,
     DO_KAKAN,
@@ -39,8 +40,8 @@ from etl.model.actions import (
     allow,
     chi_action,
 )
-from etl.model.bits import has, lowest
-from etl.model.tiles import (
+from etl.mahjong.bits import has, lowest
+from etl.mahjong.tiles import (
     EAST,
     FACES,
     KINDS,
@@ -50,7 +51,6 @@ from etl.model.tiles import (
     plain_copies,
     red_face,
 )
-from etl.native.jit import compiled
 
 
 @compiled

@@ -2,11 +2,11 @@
 
 from etl.engine.state import DRAWN, Board, Concealed, in_riichi, waits_of
 from etl.hand.shanten import TENPAI, shanten_and_ukeire_mask
-from etl.model.bits import count_bits, has
-from etl.model.melds import find_pon
-from etl.model.rules import MAX_KANS, STICK
-from etl.model.tiles import NONE, NORTH, ORPHANS, kind_of, kinds_held
-from etl.native.jit import compiled
+from etl.jit.compiler import compiled
+from etl.mahjong.bits import count_bits, has
+from etl.mahjong.melds import find_pon
+from etl.mahjong.rules import MAX_KANS, STICK
+from etl.mahjong.tiles import NONE, NORTH, ORPHANS, kind_of, kinds_held
 
 
 @compiled

@@ -1,7 +1,8 @@
 """From an action to the event that a log shows, with actual tiles, and back."""
 
 from etl.engine.state import IN_HAND, RoundState
-from etl.model.actions import (
+from etl.jit.compiler import compiled
+from etl.mahjong.actions import (
     DO_ANKAN,
     DO_DAIMINKAN,
     DO_KAKAN,
@@ -14,7 +15,7 @@ from etl.model.actions import (
     chi_action,
     faces_used,
 )
-from etl.model.events import (
+from etl.mahjong.events import (
     ANKAN,
     CHI,
     DAIMINKAN,
@@ -27,7 +28,7 @@ from etl.model.events import (
     TSUMO,
     Event,
 )
-from etl.model.melds import (
+from etl.mahjong.melds import (
     call_fields,
     chi_code,
     find_pon,
@@ -38,8 +39,7 @@ from etl.model.melds import (
     meld_tile,
     pon_code,
 )
-from etl.model.tiles import FACES, NONE, NORTH, face_of, kind_of_face
-from etl.native.jit import compiled
+from etl.mahjong.tiles import FACES, NONE, NORTH, face_of, kind_of_face
 
 
 @compiled

@@ -8,8 +8,10 @@ from etl.engine.endings import ending_after_discard, nagashi_seats, seats_shown
 from etl.engine.flow import next_round, pay_exhaustive_draw, set_final_points
 from etl.engine.move_rules import can_riichi
 from etl.engine.state import DISCARDED, IllegalMoveError, RoundState
-from etl.model.bits import count_bits, has
-from etl.model.events import (
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import count_bits, has
+from etl.mahjong.events import (
     DRAW,
     EXHAUSTIVE,
     NAGASHI,
@@ -19,11 +21,9 @@ from etl.model.events import (
     Round,
     Scores,
 )
-from etl.model.rules import MAX_KANS, Rules, apply_rule_set, set_rules
-from etl.model.sites import TENHOU, TENHOU_2009
-from etl.model.tiles import NONE
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.mahjong.rules import MAX_KANS, Rules, apply_rule_set, set_rules
+from etl.mahjong.sites import TENHOU, TENHOU_2009
+from etl.mahjong.tiles import NONE
 
 
 class Course(Record):

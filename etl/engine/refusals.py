@@ -3,8 +3,8 @@
 from typing import Any
 
 from etl.errors import LogError
-from etl.model.events import EVENT_TYPES
-from etl.model.tiles import FACE_NAMES, NONE, kind_of
+from etl.mahjong.events import EVENT_TYPES
+from etl.mahjong.tiles import FACE_NAMES, NONE, kind_of
 
 
 def illegal_move(

@@ -6,10 +6,10 @@ from etl.engine.state import IN_HAND, Board, RoundState
 from etl.engine.wins import pao_seat
 from etl.hand.points import win_points
 from etl.hand.score import HandValue, listed_han
-from etl.model.events import LoggedWin, ShownHand
-from etl.model.tiles import TILES
-from etl.model.yaku import LISTING_ORDER, URA_ID
-from etl.native.jit import compiled
+from etl.jit.compiler import compiled
+from etl.mahjong.events import LoggedWin, ShownHand
+from etl.mahjong.tiles import TILES
+from etl.mahjong.yaku import LISTING_ORDER, URA_ID
 
 _LISTING_ORDER = np.array(LISTING_ORDER)
 

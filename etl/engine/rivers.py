@@ -1,9 +1,9 @@
 """What players read from a river. docs/hands.md defines the terms."""
 
 from etl.engine.state import Seat, in_riichi
-from etl.model.bits import has
-from etl.model.tiles import EAST, NONE, kind_of
-from etl.native.jit import compiled
+from etl.jit.compiler import compiled
+from etl.mahjong.bits import has
+from etl.mahjong.tiles import EAST, NONE, kind_of
 
 _EARLY_DISCARDS = 6
 

@@ -4,10 +4,10 @@ from etl.engine.state import Board, Concealed, Seat, in_riichi, is_furiten, unse
 from etl.engine.wins import score_wait, yaku_of_moment
 from etl.hand.points import ron_points
 from etl.hand.score import HandValue
-from etl.model.bits import has
-from etl.model.labels import GENBUTSU, HALF_SUJI, HONOR, NO_KABE, NON_SUJI, SUJI
-from etl.model.tiles import EAST, KINDS, NONE, kind_of_face
-from etl.native.jit import compiled
+from etl.jit.compiler import compiled
+from etl.mahjong.bits import has
+from etl.mahjong.labels import GENBUTSU, HALF_SUJI, HONOR, NO_KABE, NON_SUJI, SUJI
+from etl.mahjong.tiles import EAST, KINDS, NONE, kind_of_face
 
 
 @compiled

@@ -9,13 +9,13 @@ from typing import Annotated
 from etl.hand.score import HandValue
 from etl.hand.shanten import TENPAI
 from etl.hand.situation import count_dora
-from etl.model.bits import count_bits, has
-from etl.model.events import Scores
-from etl.model.melds import Melds
-from etl.model.rules import Rules
-from etl.model.tiles import KINDS, TILES, Counts, Indicators, kinds_in_play
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import count_bits, has
+from etl.mahjong.events import Scores
+from etl.mahjong.melds import Melds
+from etl.mahjong.rules import Rules
+from etl.mahjong.tiles import KINDS, TILES, Counts, Indicators, kinds_in_play
 
 # Phases. The seat that they speak of is `Board.actor`.
 DEALING = 0

@@ -38,8 +38,10 @@ from etl.engine.state import (
     is_furiten,
 )
 from etl.hand.shanten import COMPLETE, TENPAI, shanten_and_ukeire_mask, shanten_of
-from etl.model.bits import has
-from etl.model.events import (
+from etl.jit.compiler import compiled
+from etl.jit.records import clear
+from etl.mahjong.bits import has
+from etl.mahjong.events import (
     ANKAN,
     CHI,
     DAIMINKAN,
@@ -56,11 +58,9 @@ from etl.model.events import (
     Event,
     Round,
 )
-from etl.model.melds import add_meld, find_pon, kakan_code, meld_kind, meld_size, meld_tile
-from etl.model.rules import HAND_SIZE, STICK, apply_rule_set, set_rules
-from etl.model.tiles import DRAGONS, NONE, WINDS, add_indicator, is_red, kind_of, kinds_in_play
-from etl.native.jit import compiled
-from etl.native.records import clear
+from etl.mahjong.melds import add_meld, find_pon, kakan_code, meld_kind, meld_size, meld_tile
+from etl.mahjong.rules import HAND_SIZE, STICK, apply_rule_set, set_rules
+from etl.mahjong.tiles import DRAGONS, NONE, WINDS, add_indicator, is_red, kind_of, kinds_in_play
 
 
 @compiled

@@ -5,10 +5,12 @@ from etl.engine.state import Board, Concealed, in_riichi, seat_wind
 from etl.hand.points import pay_win
 from etl.hand.score import ONE_YAKUMAN, HandValue, count_yakuman, score_hand
 from etl.hand.situation import count_dora, count_indicated
-from etl.model.bits import count_bits, lowest
-from etl.model.rules import STICK
-from etl.model.tiles import NONE, Indicators, kind_of
-from etl.model.yaku import (
+from etl.jit.compiler import compiled
+from etl.jit.records import Array
+from etl.mahjong.bits import count_bits, lowest
+from etl.mahjong.rules import STICK
+from etl.mahjong.tiles import NONE, Indicators, kind_of
+from etl.mahjong.yaku import (
     CHANKAN,
     CHIIHOU,
     DAISANGEN,
@@ -21,8 +23,6 @@ from etl.model.yaku import (
     RINSHAN,
     TENHOU,
 )
-from etl.native.jit import compiled
-from etl.native.records import Array
 
 
 @compiled

@@ -8,7 +8,7 @@ from typing import Any
 
 from etl.errors import DatasetError, LogError
 from etl.export import mjai, shanten_csv
-from etl.files import write_whole
+from etl.fs.paths import write_whole
 from etl.pipeline.read import batches_of
 from etl.sources.scan import Inputs
 

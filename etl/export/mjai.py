@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any
 
 from etl.formats.mjai.spelling import EVENT_NAMES, FACE_OF, TILE_NAMES
-from etl.model.events import (
+from etl.mahjong.events import (
     ANKAN,
     DAIMINKAN,
     DEAL,
@@ -26,9 +26,9 @@ from etl.model.events import (
     RON,
     TSUMO,
 )
-from etl.model.melds import meld_size, meld_tile
-from etl.model.rules import HAND_SIZE, STICK
-from etl.model.tiles import EAST, NONE, face_of
+from etl.mahjong.melds import meld_size, meld_tile
+from etl.mahjong.rules import HAND_SIZE, STICK
+from etl.mahjong.tiles import EAST, NONE, face_of
 from etl.tables.played import REPLAY_TABLES, GameTables
 
 TABLES = (*REPLAY_TABLES, "players", "wins")

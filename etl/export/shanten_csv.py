@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from etl.model.tiles import FACES, kind_of_face
+from etl.mahjong.tiles import FACES, kind_of_face
 from etl.tables.played import GameTables, values_of
 
 TABLES = ("games", "turns")

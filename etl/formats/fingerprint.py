@@ -4,7 +4,9 @@ from hashlib import sha256
 
 import numpy as np
 
-from etl.model.events import (
+from etl.jit.compiler import compiled, kernel
+from etl.jit.records import Array, dtype_of
+from etl.mahjong.events import (
     ANKAN,
     CHI,
     DEAL,
@@ -17,12 +19,10 @@ from etl.model.events import (
     Game,
     Round,
 )
-from etl.model.identity import Identity
-from etl.model.melds import meld_kind, meld_tile
-from etl.model.rules import HAND_SIZE, NO_RED_FIVES, players_of
-from etl.model.tiles import FACES, face_of
-from etl.native.jit import compiled, kernel
-from etl.native.records import Array, dtype_of
+from etl.mahjong.identity import Identity
+from etl.mahjong.melds import meld_kind, meld_tile
+from etl.mahjong.rules import HAND_SIZE, NO_RED_FIVES, players_of
+from etl.mahjong.tiles import FACES, face_of
 
 _EVENT_BYTES = dtype_of(Event).itemsize
 _DEAL_BYTES = 4 * FACES + 1

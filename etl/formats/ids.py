@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from etl.model.sites import JAPAN as JAPAN
+from etl.mahjong.sites import JAPAN as JAPAN
 
 _ID = re.compile(
     r"(?<!\d)(\d{10})gm-([0-9a-f]{4})-(\d{4,5})-(x[0-9a-f]{12}|[0-9a-f]{8})(?![0-9a-f])",

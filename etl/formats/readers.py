@@ -4,14 +4,14 @@ import re
 from typing import NamedTuple
 
 from etl.errors import LogError
-from etl.formats.completion import complete_game
 from etl.formats.ids import LogId, find_log_id
 from etl.formats.mjai import read as mjai
-from etl.formats.sketch import MAJSOUL_ID, Sketch
+from etl.formats.reconstruct.completion import complete_game
+from etl.formats.reconstruct.sketch import MAJSOUL_ID, Sketch
 from etl.formats.tenhou_json import read as tenhou_json
 from etl.formats.text import as_utf8, starts_as_json
-from etl.model.events import Game
-from etl.model.rules import EAST_SOUTH, NO_OPEN_TANYAO, NO_RED_FIVES, THREE_PLAYERS, room_of
+from etl.mahjong.events import Game
+from etl.mahjong.rules import EAST_SOUTH, NO_OPEN_TANYAO, NO_RED_FIVES, THREE_PLAYERS, room_of
 
 _READERS = (mjai, tenhou_json)  # a review in mjai's events may quote Tenhou's JSON too
 

@@ -14,9 +14,11 @@ from etl.hand.points import win_points
 from etl.hand.score import HandValue, score_hand
 from etl.hand.shanten import TENPAI, shanten_and_ukeire_mask, shanten_of
 from etl.hand.situation import count_dora
-from etl.model.bits import count_bits, has, lowest
-from etl.model.melds import Melds
-from etl.model.tiles import (
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import count_bits, has, lowest
+from etl.mahjong.melds import Melds
+from etl.mahjong.tiles import (
     EAST,
     FACES,
     KINDS,
@@ -27,9 +29,7 @@ from etl.model.tiles import (
     plain_copies,
     red_face,
 )
-from etl.model.yaku import RIICHI_YAKU
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.mahjong.yaku import RIICHI_YAKU
 
 MAX_SHANTEN = 4
 MAX_DRAWS = 24

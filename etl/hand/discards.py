@@ -24,10 +24,10 @@ from etl.hand.shanten import (
     _tallies,
     _tally,
 )
-from etl.model.bits import lowest
-from etl.model.tiles import ALL_KINDS, KINDS, ORPHANS, kinds_held, kinds_in_play
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import lowest
+from etl.mahjong.tiles import ALL_KINDS, KINDS, ORPHANS, kinds_held, kinds_in_play
 
 _PLACES = 36  # the kinds, with the honours padded to a suit of nine
 

@@ -3,11 +3,11 @@
 from etl.hand.readings import Reading
 from etl.hand.situation import Situation
 from etl.hand.yaku import concealed_triplets, honor_han
-from etl.model.bits import has
-from etl.model.labels import PENCHAN
-from etl.model.melds import Melds
-from etl.model.tiles import KINDS, ORPHANS
-from etl.native.jit import compiled
+from etl.jit.compiler import compiled
+from etl.mahjong.bits import has
+from etl.mahjong.labels import PENCHAN
+from etl.mahjong.melds import Melds
+from etl.mahjong.tiles import KINDS, ORPHANS
 
 SEVEN_PAIRS_FU = 25
 

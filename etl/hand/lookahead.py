@@ -11,9 +11,9 @@ from etl.hand.shanten import (
     _tallies,
     _tally,
 )
-from etl.model.tiles import KINDS
-from etl.native.jit import compiled
-from etl.native.records import Array
+from etl.jit.compiler import compiled
+from etl.jit.records import Array
+from etl.mahjong.tiles import KINDS
 
 
 @compiled

@@ -1,8 +1,8 @@
 """Who pays what. With three players the absent seat's share of a tsumo is lost."""
 
-from etl.model.tiles import NONE
-from etl.native.jit import compiled
-from etl.native.records import Array
+from etl.jit.compiler import compiled
+from etl.jit.records import Array
+from etl.mahjong.tiles import NONE
 
 _HONBA_EACH = 100
 

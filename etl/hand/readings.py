@@ -2,8 +2,10 @@
 
 from typing import Annotated
 
-from etl.model.bits import count_bits, has, lowest
-from etl.model.labels import (
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import count_bits, has, lowest
+from etl.mahjong.labels import (
     COMPLEX,
     KANCHAN,
     NOBETAN,
@@ -13,9 +15,7 @@ from etl.model.labels import (
     SHANPON,
     TANKI,
 )
-from etl.model.tiles import EAST, KINDS, ORPHANS, kinds_held
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.mahjong.tiles import EAST, KINDS, ORPHANS, kinds_held
 
 _THREE_ON_A_SUJI = 0b1001001
 

@@ -10,11 +10,13 @@ from etl.hand.readings import (
 )
 from etl.hand.situation import Situation
 from etl.hand.yaku import yaku_of_reading, yaku_of_tiles
-from etl.model.bits import count_bits, has
-from etl.model.labels import SHANPON
-from etl.model.melds import Melds
-from etl.model.tiles import NONE
-from etl.model.yaku import (
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import count_bits, has
+from etl.mahjong.labels import SHANPON
+from etl.mahjong.melds import Melds
+from etl.mahjong.tiles import NONE
+from etl.mahjong.yaku import (
     CHIITOITSU,
     CLOSED_HAN,
     CLOSED_ONLY,
@@ -26,8 +28,6 @@ from etl.model.yaku import (
     URA_ID,
     YAKUMAN,
 )
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
 
 MANGAN = 2000
 ONE_YAKUMAN = 4 * MANGAN

@@ -7,10 +7,10 @@ three. Callers make sure of that, because the counts index the tables.
 import numpy as np
 
 from etl.hand.shanten_tables import HONOR_BASE, LOW_BITS, load_tables, place_value
-from etl.model.bits import has
-from etl.model.tiles import ALL_KINDS, EAST, KINDS, ORPHANS, kinds_held, kinds_in_play
-from etl.native.jit import compiled
-from etl.native.records import Array
+from etl.jit.compiler import compiled
+from etl.jit.records import Array
+from etl.mahjong.bits import has
+from etl.mahjong.tiles import ALL_KINDS, EAST, KINDS, ORPHANS, kinds_held, kinds_in_play
 
 COMPLETE, TENPAI = -1, 0
 

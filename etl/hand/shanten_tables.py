@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from etl.native import cache
-from etl.native.code_hash import code_hash
+from etl.jit import cache
+from etl.jit.code_hash import code_hash
 
 LOW_BITS = 12
 """A suit's *code* is its counts in base 5: the last five in the low bits, the rest above."""

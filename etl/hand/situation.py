@@ -1,9 +1,9 @@
 """All that a win's value depends on besides its tiles."""
 
-from etl.model.melds import Melds
-from etl.model.tiles import NORTH, Indicators, dora_after, kind_of
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.melds import Melds
+from etl.mahjong.tiles import NORTH, Indicators, dora_after, kind_of
 
 
 class Situation(Record):

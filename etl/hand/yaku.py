@@ -2,10 +2,12 @@
 
 from etl.hand.readings import Reading
 from etl.hand.situation import Situation
-from etl.model.bits import count_bits, has, lowest, mask_of
-from etl.model.labels import RYANMEN, SHANPON, TANKI
-from etl.model.melds import Melds
-from etl.model.tiles import (
+from etl.jit.compiler import compiled
+from etl.jit.records import Array
+from etl.mahjong.bits import count_bits, has, lowest, mask_of
+from etl.mahjong.labels import RYANMEN, SHANPON, TANKI
+from etl.mahjong.melds import Melds
+from etl.mahjong.tiles import (
     DRAGONS,
     EAST,
     HONORS,
@@ -16,7 +18,7 @@ from etl.model.tiles import (
     WINDS,
     kinds_held,
 )
-from etl.model.yaku import (
+from etl.mahjong.yaku import (
     CHANTA,
     CHINITSU,
     CHINROUTOU,
@@ -49,8 +51,6 @@ from etl.model.yaku import (
     TOITOI,
     TSUUIISOU,
 )
-from etl.native.jit import compiled
-from etl.native.records import Array
 
 _GREEN = mask_of(19, 20, 21, 23, 25, 32)
 _OUTER_RUNS = mask_of(0, 6, 9, 15, 18, 24)

@@ -10,19 +10,19 @@ of `scalars`. `PLANE_MAXIMA` bounds each plane. `ENCODING_VERSION` changes when 
 
 from typing import TYPE_CHECKING, Any
 
-from etl.ml.bot import MjaiBot
-from etl.ml.duplicate import arena
-from etl.ml.env import Env, aec_env
-from etl.ml.feed import batches
-from etl.ml.selection import splits
-from etl.ml.sequences import shanten_sequences
-from etl.ml.trajectories import episodes
-from etl.model.actions import ACTIONS
-from etl.observe.history import TOKENS
-from etl.observe.layout import ENCODING_VERSION, PLANE_MAXIMA, PLANES, SCALARS
+from etl.encoding.history import TOKENS
+from etl.encoding.layout import ENCODING_VERSION, PLANE_MAXIMA, PLANES, SCALARS
+from etl.mahjong.actions import ACTIONS
+from etl.ml.bot.player import MjaiBot
+from etl.ml.data.feed import batches
+from etl.ml.data.selection import splits
+from etl.ml.data.sequences import shanten_sequences
+from etl.ml.data.trajectories import episodes
+from etl.ml.env.arena import arena
+from etl.ml.env.environment import Env, aec_env
 
 if TYPE_CHECKING:
-    from etl.ml.pytorch import TorchDataset
+    from etl.ml.data.pytorch import TorchDataset
 
 __all__ = [
     "ACTIONS",
@@ -45,7 +45,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name == "TorchDataset":
-        from etl.ml.pytorch import TorchDataset
+        from etl.ml.data.pytorch import TorchDataset
 
         return TorchDataset
     raise AttributeError(f"module 'etl.ml' has no attribute {name!r}")

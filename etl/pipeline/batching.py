@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from etl.errors import LogError
 from etl.sources.log import ArchiveEnd, Found, InMemory, Log
-from etl.store.entries import INTACT, REFUSED, Entry
+from etl.store.ledger.entries import INTACT, REFUSED, Entry
 
 SHARD_LOGS = 1000
 """About 450,000 turns: large enough for Parquet, small enough to redo after a stop."""

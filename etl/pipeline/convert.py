@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from etl.errors import UsageError
-from etl.native import jit
+from etl.jit import compiler
 from etl.pipeline import batching
 from etl.pipeline.batching import Shard, cut_into_shards
 from etl.pipeline.options import Options, make_options
@@ -19,7 +19,7 @@ from etl.pipeline.runners import SMALL_RUN_SHARDS, DaskCluster, Runner, local_ru
 from etl.pipeline.summary import Summary
 from etl.sources.log import printable
 from etl.sources.scan import Inputs, Scanner, count_files, resolve_inputs
-from etl.store.writer import Writer, open_writer
+from etl.store.write.writer import Writer, open_writer
 
 if TYPE_CHECKING:
     from etl.pipeline.shard import ShardResult
@@ -68,7 +68,7 @@ def run_conversion(inputs: Inputs, out: object, options: Options) -> Summary:
     paths = resolve_inputs(inputs)
     with ExitStack() as stack:
         if options.quiet:
-            stack.enter_context(jit.silence())
+            stack.enter_context(compiler.silence())
         cluster = (
             stack.enter_context(closing(DaskCluster(options.scheduler)))
             if options.scheduler

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from etl.errors import UsageError, unknown_name, whole_number
-from etl.files import user_path
 from etl.formats.ids import JAPAN
-from etl.model.names import DEFAULT_TABLES, ROOMS, TABLE_NAMES
+from etl.fs.paths import user_path
+from etl.mahjong.rooms import ROOMS
 from etl.store.manifest import FORMATS
+from etl.tables.names import DEFAULT_TABLES, TABLE_NAMES
 
 _TABLE_GROUPS = {"default": DEFAULT_TABLES, "all": TABLE_NAMES}
 _ALWAYS_WRITTEN = ("games", "errors")

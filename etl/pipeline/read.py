@@ -13,11 +13,11 @@ from etl.pipeline.opening import holds_a_log
 from etl.pipeline.options import make_options
 from etl.pipeline.shard import ShardConverter
 from etl.sources.scan import Inputs, Scanner, is_stream, resolve_inputs
-from etl.store.dataset import Dataset, game_batches
-from etl.store.ledger import Ledger
+from etl.store.files.parts import change_games
+from etl.store.ledger.index import Ledger
 from etl.store.manifest import is_dataset
-from etl.store.parts import change_games
-from etl.store.query import Query, Where
+from etl.store.read.dataset import Dataset, game_batches
+from etl.store.read.query import Query, Where
 from etl.tables.played import GameTables
 from etl.tables.schema import table_from_rows
 

@@ -15,13 +15,13 @@ from etl.formats.fingerprint import identify
 from etl.formats.ids import LogId
 from etl.formats.mjlog.read import MjlogReader, compile_reader
 from etl.formats.readers import Header, format_of, open_other
-from etl.model.events import Game
-from etl.model.rules import players_of, room_of
+from etl.mahjong.events import Game
+from etl.mahjong.rules import players_of, room_of
 from etl.pipeline.opening import id_of, is_ignored, open_log
 from etl.pipeline.options import Options
 from etl.sources.log import Log
-from etl.store.entries import CONVERTED, FILTERED, IGNORED, REFUSED, Entry
-from etl.store.staging import StagedPart, Staging
+from etl.store.ledger.entries import CONVERTED, FILTERED, IGNORED, REFUSED, Entry
+from etl.store.write.staging import StagedPart, Staging
 from etl.tables.builder import TableBuilder, compile_kernels
 from etl.tables.played import GameTables
 

@@ -10,7 +10,7 @@ from typing import NoReturn
 from tqdm import tqdm
 
 from etl.errors import LogError
-from etl.store.entries import IGNORED, OUTCOMES, POSTPONED
+from etl.store.ledger.entries import IGNORED, OUTCOMES, POSTPONED
 
 _REFUSALS_SHOWN = 5
 

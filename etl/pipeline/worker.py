@@ -9,12 +9,12 @@ import threading
 from typing import Any
 
 from etl.errors import EtlError
-from etl.native import jit
+from etl.jit import compiler
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
-    jit.announce = False
+    compiler.announce = False
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not reach the parent
     calls: queue.SimpleQueue[Any] = queue.SimpleQueue()

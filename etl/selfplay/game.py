@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from etl.agents.styles import style_fields
-from etl.model.tiles import NONE
-from etl.model.wall import seed_text, walls
-from etl.native.jit import kernel
-from etl.native.records import Array, boxed, new, new_array
-from etl.play.cpu import CpuPlayer, cpu_choice
-from etl.play.log import MatchLog
-from etl.play.match import CHOOSING, Match, add_wall, start_match
-from etl.play.referee import advance, submit
+from etl.jit.compiler import kernel
+from etl.jit.records import Array, boxed, new, new_array
+from etl.mahjong.tiles import NONE
+from etl.mahjong.wall import seed_text, walls
+from etl.players.styles import style_fields
+from etl.referee.cpu import CpuPlayer, cpu_choice
+from etl.referee.log import MatchLog
+from etl.referee.match import CHOOSING, Match, add_wall, start_match
+from etl.referee.referee import advance, submit
 
 
 def play_game(rule_bits: int, styles: Sequence[str], key: bytes) -> bytes:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from tqdm import trange
 
-from etl.agents.styles import style_fields
 from etl.errors import EtlError, UsageError, unknown_name, whole_number
-from etl.files import user_path, write_whole
-from etl.model.rules import EAST_SOUTH, LENGTHS, THREE_PLAYERS
-from etl.native import jit
+from etl.fs.paths import user_path, write_whole
+from etl.jit import compiler
+from etl.mahjong.rules import EAST_SOUTH, LENGTHS, THREE_PLAYERS
+from etl.players.styles import style_fields
 from etl.selfplay.game import play_game
 
 
@@ -54,7 +54,7 @@ def simulate(
         raise UsageError(f"seed must be a whole number, not {seed!r}.")
     rule_bits = (EAST_SOUTH if length == "south" else 0) | (THREE_PLAYERS if players == 3 else 0)
     folder, paths = user_path(out), []
-    with jit.silence() if quiet else nullcontext():
+    with compiler.silence() if quiet else nullcontext():
         for index in trange(games, unit="game", disable=quiet, delay=0.5, leave=False):
             stem = f"selfplay-{players}p-{length}-seed{seed}-{index:06}"
             seats = [names[(index + seat) % len(names)] for seat in range(players)]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from etl.model.names import LEDGER
+from etl.fs.names import LEDGER
 from etl.sources.compression import cause_of
 
 DATASET_MARKS = (LEDGER, "_manifest.backup")

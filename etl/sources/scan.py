@@ -11,8 +11,8 @@ from functools import cached_property, lru_cache
 from typing import IO, cast
 
 from etl.errors import UsageError
-from etl.files import path_text
-from etl.remote import Address, NoAnswerError, Stored, StoreError, address_of
+from etl.fs.paths import path_text
+from etl.fs.remote import Address, NoAnswerError, Stored, StoreError, address_of
 from etl.sources import buckets
 from etl.sources.compression import cause_of
 from etl.sources.containers import Opener, Settings

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from xxhash import xxh3_64_hexdigest
 
 from etl.errors import DatasetError
-from etl.model.names import TABLE_NAMES
+from etl.fs.folder import Bucket, Folder, folder_of
 from etl.store.columns import columns_in_version
-from etl.store.folder import Bucket, Folder, folder_of
+from etl.tables.names import TABLE_NAMES
 
 FORMAT_VERSION = 2
 MANIFEST, BACKUP = "_manifest.json", "_manifest.backup"

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from etl.model.tiles import NONE
-from etl.native.jit import kernel
-from etl.native.records import Array, copy_block
+from etl.jit.compiler import kernel
+from etl.jit.records import Array, copy_block
+from etl.mahjong.tiles import NONE
 from etl.tables.column import BOOL, Column
 from etl.tables.schema import labels_array
 

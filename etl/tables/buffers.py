@@ -8,9 +8,9 @@ from typing import Annotated, Any, Generic, TypeVar
 import numpy as np
 
 from etl.engine.state import MAX_DISCARDS, MAX_EVENTS
-from etl.model.events import MAX_LISTED_YAKU, MAX_ROUNDS
-from etl.native.jit import compiled
-from etl.native.records import Array, Record, dtype_of, dtype_with
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record, dtype_of, dtype_with
+from etl.mahjong.events import MAX_LISTED_YAKU, MAX_ROUNDS
 from etl.tables.column import RoundRow
 from etl.tables.registry import (
     Calls,

@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from etl.errors import LogError
-from etl.model.events import MAX_ROUNDS, Event, Game, Round
-from etl.model.identity import Identity
-from etl.model.names import DEFAULT_TABLES
-from etl.native.records import boxed, new, new_array, offset_of
+from etl.jit.records import boxed, new, new_array, offset_of
+from etl.mahjong.events import MAX_ROUNDS, Event, Game, Round
+from etl.mahjong.identity import Identity
 from etl.tables.arrow import column_to_arrow
 from etl.tables.buffers import RowBuffers
 from etl.tables.column import Column, GameRow
 from etl.tables.game_rows import PlainRow, game_row, player_rows, wall_rows
+from etl.tables.names import DEFAULT_TABLES
 from etl.tables.optional_rows import OptionalFillState, fill_optional_tables
 from etl.tables.played import GameTables, join_games
 from etl.tables.registry import row_of

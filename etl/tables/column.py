@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from etl.native.records import Record
+from etl.jit.records import Record
 
 PUBLIC, OWN, AFTER_ACTION, HINDSIGHT = "public", "own", "after_action", "hindsight"
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from etl.engine.state import Board, seat_wind
 from etl.hand.yaku import yakuhai_han
-from etl.model.labels import CLASS_OF_KIND
-from etl.model.rules import rank_of
-from etl.model.tiles import NONE, dora_after, kind_of
-from etl.native.jit import compiled
+from etl.jit.compiler import compiled
+from etl.mahjong.labels import CLASS_OF_KIND
+from etl.mahjong.rules import rank_of
+from etl.mahjong.tiles import NONE, dora_after, kind_of
 from etl.tables.registry import Candidates, PlayerRounds, Turns
 
 _CLASS_OF_KIND = np.array(CLASS_OF_KIND, np.int8)

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from etl.engine.cursor import WallCursor, follow_event, start_cursor
-from etl.model.events import Event, Game, Round
-from etl.model.identity import Identity
-from etl.model.notation import format_sequence
-from etl.model.rules import (
+from etl.jit.compiler import kernel
+from etl.jit.records import Array, new_array
+from etl.mahjong.events import Event, Game, Round
+from etl.mahjong.identity import Identity
+from etl.mahjong.notation import format_sequence
+from etl.mahjong.rules import (
     EAST_SOUTH,
     FAST,
     LENGTHS,
@@ -20,10 +22,8 @@ from etl.model.rules import (
     rank_of,
     room_of,
 )
-from etl.model.tiles import NONE, TILES, face_of
-from etl.model.wall import walls
-from etl.native.jit import kernel
-from etl.native.records import Array, new_array
+from etl.mahjong.tiles import NONE, TILES, face_of
+from etl.mahjong.wall import walls
 from etl.tables.registry import Games
 
 PlainRow = tuple[Any, ...]

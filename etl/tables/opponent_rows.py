@@ -5,11 +5,11 @@ from typing import Annotated
 from etl.engine.rivers import early_outside_kinds, matagi_kinds
 from etl.engine.safety import points_of_ron, safety_against
 from etl.engine.state import MAX_RIVER, RoundState, in_riichi, waits_of
-from etl.model.bits import has
-from etl.model.events import Event
-from etl.model.tiles import NONE, face_of, kind_of
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import has
+from etl.mahjong.events import Event
+from etl.mahjong.tiles import NONE, face_of, kind_of
 from etl.tables.buffers import RowBuffers, add_row
 from etl.tables.text import set_face, span
 

@@ -9,12 +9,12 @@ from etl.engine.state import RoundState, dora_held, in_riichi, unseen_copies, wa
 from etl.engine.tracker import apply_event, start_round
 from etl.engine.wins import riichi_yaku, score_wait
 from etl.hand.points import ron_points, win_points
-from etl.model.bits import has
-from etl.model.events import CHI, DISCARD, KITA, RON, Event, Round
-from etl.model.tiles import KINDS, NONE, face_of, kind_of_face
-from etl.model.yaku import DOUBLE_RIICHI, RIICHI_YAKU
-from etl.native.jit import compiled, kernel
-from etl.native.records import Array, Record
+from etl.jit.compiler import compiled, kernel
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import has
+from etl.mahjong.events import CHI, DISCARD, KITA, RON, Event, Round
+from etl.mahjong.tiles import KINDS, NONE, face_of, kind_of_face
+from etl.mahjong.yaku import DOUBLE_RIICHI, RIICHI_YAKU
 from etl.tables.buffers import RowBuffers, add_row
 from etl.tables.facts import set_tile_facts
 from etl.tables.opponent_rows import (

@@ -17,13 +17,13 @@ from etl.engine.state import (
     waits_on_own_discard,
 )
 from etl.hand.readings import wait_shape_of
-from etl.model.bits import has
-from etl.model.events import ANKAN, CHI, KITA, Event
-from etl.model.melds import meld_kind
-from etl.model.rules import rank_of
-from etl.model.tiles import NONE, face_of, kind_of
-from etl.native.jit import compiled
-from etl.native.records import Array, Record
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import has
+from etl.mahjong.events import ANKAN, CHI, KITA, Event
+from etl.mahjong.melds import meld_kind
+from etl.mahjong.rules import rank_of
+from etl.mahjong.tiles import NONE, face_of, kind_of
 from etl.tables.buffers import RowBuffers, add_row
 from etl.tables.facts import set_tile_facts
 from etl.tables.text import (

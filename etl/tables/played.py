@@ -9,12 +9,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from etl.errors import DatasetError
-from etl.model.events import CHI, DORA, EVENT_TYPES, KITA, NO_WIN, RON, TSUMO, Event, Game, Round
-from etl.model.melds import call_fields, is_meld_code
-from etl.model.rules import THREE_PLAYERS
-from etl.model.sites import ranked_rules_held, rule_set_of
-from etl.model.tiles import NONE, TILES
-from etl.native.records import dtype_of, new_array
+from etl.jit.records import dtype_of, new_array
+from etl.mahjong.events import CHI, DORA, EVENT_TYPES, KITA, NO_WIN, RON, TSUMO, Event, Game, Round
+from etl.mahjong.melds import call_fields, is_meld_code
+from etl.mahjong.rules import THREE_PLAYERS
+from etl.mahjong.sites import ranked_rules_held, rule_set_of
+from etl.mahjong.tiles import NONE, TILES
 from etl.tables.registry import row_of
 
 REPLAY_TABLES = ("games", "rounds", "player_rounds", "events")

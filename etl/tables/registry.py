@@ -4,15 +4,15 @@
 from datetime import datetime
 
 from etl.errors import REFUSAL_CODES, unknown_name
-from etl.model.actions import ACTIONS
-from etl.model.events import CHI, EVENT_TYPES, KITA, RESULTS, SCORERS, SEXES
-from etl.model.identity import LOG_FORMATS
-from etl.model.labels import KABES, OUTCOMES, SAFETIES, TILE_CLASSES, WAIT_SHAPES
-from etl.model.names import ROOMS
-from etl.model.rules import LENGTHS, WIND_NAMES
-from etl.model.sites import SITES
-from etl.model.tiles import FACE_NAMES
-from etl.model.yaku import LIMIT_NAMES, YAKU_NAMES
+from etl.mahjong.actions import ACTIONS
+from etl.mahjong.events import CHI, EVENT_TYPES, KITA, RESULTS, SCORERS, SEXES
+from etl.mahjong.identity import LOG_FORMATS
+from etl.mahjong.labels import KABES, OUTCOMES, SAFETIES, TILE_CLASSES, WAIT_SHAPES
+from etl.mahjong.rooms import ROOMS
+from etl.mahjong.rules import LENGTHS, WIND_NAMES
+from etl.mahjong.sites import SITES
+from etl.mahjong.tiles import FACE_NAMES
+from etl.mahjong.yaku import LIMIT_NAMES, YAKU_NAMES
 from etl.tables.column import (
     AFTER_ACTION,
     BOOL,

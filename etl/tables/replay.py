@@ -30,7 +30,9 @@ from etl.engine.refusals import illegal_move
 from etl.engine.state import DEALING, ENDED, IllegalMoveError, RoundState
 from etl.engine.tracker import apply_event, start_round
 from etl.errors import LogError
-from etl.model.events import (
+from etl.jit.compiler import compiled, kernel
+from etl.jit.records import Array, Record, boxed, new, new_array
+from etl.mahjong.events import (
     BY_RON,
     CHI,
     DISCARD,
@@ -45,10 +47,8 @@ from etl.model.events import (
     Round,
     Scores,
 )
-from etl.model.rules import room_of
-from etl.model.sites import ranked_rules_held, rule_set_of
-from etl.native.jit import compiled, kernel
-from etl.native.records import Array, Record, boxed, new, new_array
+from etl.mahjong.rules import room_of
+from etl.mahjong.sites import ranked_rules_held, rule_set_of
 from etl.tables.buffers import RowBuffers
 from etl.tables.play_rows import (
     Notes,

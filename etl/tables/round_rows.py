@@ -5,8 +5,9 @@ from etl.engine.endings import nagashi_seats
 from etl.engine.state import Board, RoundState, dora_held, in_riichi, waits_of
 from etl.hand.readings import wait_shape_of
 from etl.hand.score import count_yakuman
-from etl.model.bits import count_bits, has
-from etl.model.events import (
+from etl.jit.compiler import compiled
+from etl.mahjong.bits import count_bits, has
+from etl.mahjong.events import (
     BY_RON,
     BY_TSUMO,
     EXHAUSTIVE,
@@ -16,7 +17,7 @@ from etl.model.events import (
     LoggedWin,
     Round,
 )
-from etl.model.labels import (
+from etl.mahjong.labels import (
     ABORTED,
     BYSTANDER,
     DEALT_IN,
@@ -27,10 +28,9 @@ from etl.model.labels import (
     WON_BY_RON,
     WON_BY_TSUMO,
 )
-from etl.model.rules import is_all_last, rank_of
-from etl.model.tiles import NONE, face_of, kind_of
-from etl.model.yaku import DORA_ID, RED_ID, URA_ID
-from etl.native.jit import compiled
+from etl.mahjong.rules import is_all_last, rank_of
+from etl.mahjong.tiles import NONE, face_of, kind_of
+from etl.mahjong.yaku import DORA_ID, RED_ID, URA_ID
 from etl.tables.buffers import RowBuffers, add_row
 from etl.tables.facts import set_standing
 from etl.tables.play_rows import Notes

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from etl.errors import DatasetError
 from etl.formats.fingerprint import identify
-from etl.model.events import (
+from etl.jit.records import new_array
+from etl.mahjong.events import (
     NO_WIN,
     RIICHI_ACCEPTED,
     RON,
@@ -21,12 +22,11 @@ from etl.model.events import (
     LoggedWin,
     Player,
 )
-from etl.model.identity import LOG_FORMATS, Identity
-from etl.model.labels import DRAW_TENPAI
-from etl.model.notation import parse_faces
-from etl.model.rules import STICK
-from etl.model.tiles import TILES, face_of
-from etl.native.records import new_array
+from etl.mahjong.identity import LOG_FORMATS, Identity
+from etl.mahjong.labels import DRAW_TENPAI
+from etl.mahjong.notation import parse_faces
+from etl.mahjong.rules import STICK
+from etl.mahjong.tiles import TILES, face_of
 from etl.tables.played import REPLAY_TABLES, Played, played_of, values_of
 
 SOURCE_TABLES = (*REPLAY_TABLES, "players", "wins", "yaku")

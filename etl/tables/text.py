@@ -1,4 +1,4 @@
-"""Tiles, melds and actions written into the text buffer, as `etl.model.notation` reads them.
+"""Tiles, melds and actions written into the text buffer, as `etl.mahjong.notation` reads them.
 
 A `write_` function returns the span of what it wrote, or NONE if that is nothing.
 """
@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from etl.model.actions import ACTIONS, Actions
-from etl.model.bits import has
-from etl.model.events import EVENT_TYPES
-from etl.model.melds import Melds, meld_kind, meld_size, meld_tile, meld_type
-from etl.model.tiles import FACE_NAMES, KINDS, NONE, SUIT_LETTERS, Indicators, face_of
-from etl.native.jit import compiled
-from etl.native.records import Array
+from etl.jit.compiler import compiled
+from etl.jit.records import Array
+from etl.mahjong.actions import ACTIONS, Actions
+from etl.mahjong.bits import has
+from etl.mahjong.events import EVENT_TYPES
+from etl.mahjong.melds import Melds, meld_kind, meld_size, meld_tile, meld_type
+from etl.mahjong.tiles import FACE_NAMES, KINDS, NONE, SUIT_LETTERS, Indicators, face_of
 from etl.tables.buffers import Text
 
 

@@ -7,7 +7,7 @@ named like a count is added up, and any other is averaged, without its Nones.
 import datetime as dt
 from collections import Counter, defaultdict
 
-from etl.model.yaku import YAKU_NAMES
+from etl.mahjong.yaku import YAKU_NAMES
 from tests.tables.plain_turns import numbers
 from tests.tables.plain_waits import kinds_of, wait_shape
 

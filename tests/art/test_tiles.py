@@ -1,7 +1,7 @@
 from lxml import etree
 
 from etl.art.tiles import tile_symbols, tiles_svg, wind_symbols
-from etl.model.tiles import FACE_NAMES
+from etl.mahjong.tiles import FACE_NAMES
 
 
 def test_every_face_and_the_back_has_a_drawing_of_its_own():

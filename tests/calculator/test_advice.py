@@ -14,8 +14,8 @@ import etl
 from benchmarks.plain_advice import plain_advice
 from etl import Hand
 from etl.cli import main
-from etl.model.notation import format_set, parse_faces
-from etl.model.tiles import FACE_NAMES, KIND_NAMES, dora_after, kind_of_face
+from etl.mahjong.notation import format_set, parse_faces
+from etl.mahjong.tiles import FACE_NAMES, KIND_NAMES, dora_after, kind_of_face
 from tests.paths import THOROUGH
 
 PUBLISHED = {"1p 1z": 0.1511, "6p 9p": 0.1432, "2m 5m": 0.1387, "3s 7s": 0.1114, "8m": 0.0879}

@@ -6,9 +6,9 @@ import re
 import sys
 from collections import Counter
 
-from etl.model.events import Event
-from etl.native.jit import kernel
-from etl.native.records import new_array
+from etl.jit.compiler import kernel
+from etl.jit.records import new_array
+from etl.mahjong.events import Event
 from tests.formats.mjlog.both_paths import paths_agree, with_bytes_changed
 from tests.logs import SAMPLES, run_in_memory
 

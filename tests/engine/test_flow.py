@@ -6,11 +6,11 @@ import pandas as pd
 
 import etl
 from etl.engine.flow import next_round, pay_exhaustive_draw, pay_leftover_sticks, set_final_points
-from etl.model.bits import mask_of
-from etl.model.events import NAGASHI, RESULTS
-from etl.model.names import ROOMS
-from etl.model.rules import WIND_NAMES, Rules, set_rules
-from etl.native.records import new
+from etl.jit.records import new
+from etl.mahjong.bits import mask_of
+from etl.mahjong.events import NAGASHI, RESULTS
+from etl.mahjong.rooms import ROOMS
+from etl.mahjong.rules import WIND_NAMES, Rules, set_rules
 
 ROUNDING_ENDED = pd.Timestamp("2022-01-21", tz="Asia/Tokyo")
 RANKED = {"room": list(ROOMS), "started_at": ("2011-01-01", None)}

@@ -8,7 +8,7 @@ import pytest
 
 from etl.export import mjai
 from etl.formats.mjlog.read import read_mjlog
-from etl.model.events import (
+from etl.mahjong.events import (
     ANKAN,
     CHI,
     DAIMINKAN,
@@ -24,7 +24,7 @@ from etl.model.events import (
     RON,
     TSUMO,
 )
-from etl.model.melds import meld_size, meld_tile
+from etl.mahjong.melds import meld_size, meld_tile
 from tests.logs import Tables
 from tests.paths import NO_REAL_LOGS, REAL_LOGS
 

@@ -9,10 +9,10 @@ import pytest
 
 from etl.export import mjai
 from etl.formats.splitting import split_games
-from etl.model.names import DEFAULT_TABLES
 from etl.pipeline.options import Options
 from etl.pipeline.shard import ShardConverter
 from etl.sources.log import InMemory, Log
+from etl.tables.names import DEFAULT_TABLES
 from tests.formats.other import as_json, as_mjai, dumped, events_of, json_of, lines_of
 from tests.logs import SAMPLES
 from tests.paths import THOROUGH

@@ -9,8 +9,8 @@ import pytest
 
 import etl
 from etl.formats.splitting import split_games
-from etl.model import sites
-from etl.model.identity import LOG_FORMATS
+from etl.mahjong import sites
+from etl.mahjong.identity import LOG_FORMATS
 from etl.tables.played import REPLAY_TABLES, played_of
 from tests.formats.other import as_json, as_mjai, differences, dumped, events_of, lines_of
 from tests.logs import (

@@ -5,11 +5,11 @@ import pytest
 import etl
 from benchmarks.plain_replay import log_files, read_log
 from etl.export import mjai
-from etl.model.names import DEFAULT_TABLES
-from etl.model.rules import PARLOUR
+from etl.mahjong.rules import PARLOUR
 from etl.pipeline.options import Options
 from etl.pipeline.shard import ShardConverter
 from etl.sources.log import InMemory, Log
+from etl.tables.names import DEFAULT_TABLES
 from tests.formats.other import OTHER_LOGS, as_json, differences, dumped, needs_other_logs
 from tests.logs import refusal_of
 from tests.paths import THOROUGH

@@ -10,7 +10,7 @@ from mahjong.hand_calculating.yaku_config import YAKU_ID_TO_TENHOU_ID
 from mahjong.meld import Meld
 
 import etl
-from etl.model.yaku import YAKU_NAMES
+from etl.mahjong.yaku import YAKU_NAMES
 from tests.paths import THOROUGH
 
 WINS = 120_000 if THOROUGH else 6000

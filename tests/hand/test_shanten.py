@@ -9,7 +9,7 @@ from xiangting import PlayerCount, calculate_necessary_tiles
 
 import etl
 from etl.hand.shanten import shanten_and_ukeire_mask
-from etl.native.jit import kernel
+from etl.jit.compiler import kernel
 
 SIZES = [1, 2, 4, 5, 7, 8, 10, 11, 13, 14]
 

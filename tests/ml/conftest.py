@@ -1,6 +1,6 @@
 import pytest
 
-from etl.ml import feed
+from etl.ml.data import feed
 from tests.varied import convert_in_parts, write_varied_logs
 
 

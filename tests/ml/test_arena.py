@@ -8,8 +8,8 @@ import pytest
 
 import etl
 from etl.cli import main
-from etl.ml.intervals import ratio_with_interval
-from etl.observe.policy import load_policy
+from etl.ml.env.intervals import ratio_with_interval
+from etl.referee.policy import load_policy
 from tests.logs import convert
 from tests.ml.policies import asked_by_feed, eager_policy, random_policy, rows_of
 from tests.paths import THOROUGH

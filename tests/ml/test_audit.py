@@ -7,9 +7,9 @@ import pytest
 
 import etl
 from etl.cli import main
-from etl.ml import samples
-from etl.model.actions import DO_PASS, DO_RIICHI
-from etl.model.events import DORA, DRAW
+from etl.mahjong.actions import DO_PASS, DO_RIICHI
+from etl.mahjong.events import DORA, DRAW
+from etl.ml.data import samples
 from tests.logs import FOUR, write_logs
 from tests.paths import SAMPLE_LOGS, THOROUGH
 from tests.scripted import Script

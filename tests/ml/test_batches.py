@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pytest
 
 import etl
-from etl.ml import feed
+from etl.ml.data import feed
 from tests.formats.other import OTHER_LOGS, needs_other_logs
 from tests.logs import FOUR, convert, edit_table, write_logs
 from tests.ml.epochs import LEFT_OUT, PLACE, assert_same, epoch, gathered, load, places, rows_for

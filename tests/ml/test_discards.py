@@ -5,10 +5,10 @@ import pytest
 
 from etl.hand.discards import Discards, after_each_discard
 from etl.hand.shanten import after_discarding
-from etl.model.bits import members
-from etl.model.tiles import ORPHANS, kinds_held, kinds_in_play
-from etl.native.jit import kernel
-from etl.native.records import new_array
+from etl.jit.compiler import kernel
+from etl.jit.records import new_array
+from etl.mahjong.bits import members
+from etl.mahjong.tiles import ORPHANS, kinds_held, kinds_in_play
 from tests.paths import THOROUGH
 
 

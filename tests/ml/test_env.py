@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import etl
-from etl.ml import shuffle
-from etl.native.records import new
-from etl.play.match import Wall
+from etl.jit.records import new
+from etl.ml.env import shuffle
+from etl.referee.match import Wall
 from tests.logs import convert
 from tests.ml.epochs import assert_same, gathered, load
 from tests.ml.policies import INPUTS, asked_by_feed, eager_policy, first_legal, random_policy

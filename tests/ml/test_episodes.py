@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import etl
-from etl.ml import feed
-from etl.model.tiles import FACE_NAMES, face_of
+from etl.mahjong.tiles import FACE_NAMES, face_of
+from etl.ml.data import feed
 from tests.logs import convert, write_logs
 from tests.ml.epochs import assert_same, epoch, gathered, load, places
 from tests.scripted import Script

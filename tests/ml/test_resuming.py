@@ -3,7 +3,7 @@
 import pytest
 
 import etl
-from etl.ml import samples
+from etl.ml.data import samples
 from tests.ml.epochs import assert_same, epoch, places
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 import etl
-from etl.model.names import DEFAULT_TABLES, TABLE_NAMES
 from etl.pipeline.options import make_options
-from etl.store.writer import open_writer
+from etl.store.write.writer import open_writer
+from etl.tables.names import DEFAULT_TABLES, TABLE_NAMES
 from tests.logs import FOUR, SAMPLES, THREE, assert_same_contents, convert, made_up_id, write_logs
 from tests.paths import ROOT, SAMPLE_LOGS
 from tests.varied import write_varied_logs

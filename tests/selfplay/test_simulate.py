@@ -10,8 +10,8 @@ from jansou.validation.check import check_paifu
 import etl
 from benchmarks.plain_replay import log_files, read_log
 from benchmarks.styles import rates
-from etl.agents.styles import STYLES
 from etl.cli import main
+from etl.players.styles import STYLES
 from tests.engine.jansou_replay import rons_that_only_jansou_offers
 from tests.logs import Tables, convert
 from tests.paths import SAMPLE_LOGS, THOROUGH

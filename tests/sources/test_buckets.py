@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import etl
-from etl import remote
 from etl.errors import UsageError
-from etl.remote import Address, StoreError, address_of
+from etl.fs import remote
+from etl.fs.remote import Address, StoreError, address_of
 from etl.sources.folders import DATASET_MARKS
 from etl.sources.log import MAX_LOG_BYTES
 from etl.sources.scan import Scanner, count_files, resolve_inputs

@@ -8,7 +8,7 @@ from importlib import import_module
 from unittest import mock
 
 import etl
-from etl.store.ledger import Ledger
+from etl.store.ledger.index import Ledger
 
 
 class Killed(BaseException):

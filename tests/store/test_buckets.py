@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import etl
+from etl.fs.remote import address_of
 from etl.pipeline.options import make_options
-from etl.remote import address_of
 from etl.store.manifest import read_manifest
-from etl.store.writer import open_writer
+from etl.store.write.writer import open_writer
 from tests.datasets.make import DATASETS
 from tests.logs import SAMPLES, assert_same_contents, convert, write_logs
 from tests.paths import THOROUGH
@@ -76,7 +76,7 @@ def test_a_bucket_converts_into_a_bucket_through_a_kill_and_a_restart(
 
 
 def test_every_reader_takes_an_address(bucket, logs, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("etl.store.parts._SMALL_FILE", 0)
+    monkeypatch.setattr("etl.store.files.parts._SMALL_FILE", 0)
     monkeypatch.chdir(tmp_path)
     assert command("convert", logs, "-o", bucket) == 0
     assert [path.name for path in tmp_path.iterdir()] == ["logs"]

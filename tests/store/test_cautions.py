@@ -4,8 +4,8 @@ import pytest
 
 import etl
 from etl import analysis
-from etl.store.cautions import _MEANT, _OTHER_SENSES
-from etl.store.relations import columns_of, resolve
+from etl.store.read.cautions import _MEANT, _OTHER_SENSES
+from etl.store.read.relations import columns_of, resolve
 from tests.logs import FOUR, convert, write_logs
 from tests.paths import ROOT
 

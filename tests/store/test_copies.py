@@ -8,11 +8,11 @@ import pytest
 
 import etl
 from etl.export.files import export
-from etl.model.identity import Identity
+from etl.mahjong.identity import Identity
 from etl.pipeline.options import make_options
-from etl.store.entries import CONVERTED, Entry
-from etl.store.ledger import Ledger
-from etl.store.writer import Writer, open_writer
+from etl.store.ledger.entries import CONVERTED, Entry
+from etl.store.ledger.index import Ledger
+from etl.store.write.writer import Writer, open_writer
 from tests.datasets.make import DATASETS
 from tests.logs import (
     FOUR,

@@ -48,7 +48,9 @@ def feed(dataset):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_no_flipped_bit_or_cut_loads_as_other_values(format, whole, tmp_path, monkeypatch):
-    monkeypatch.setattr("etl.store.parts._SMALL_FILE", 0)  # so that columns are verified singly
+    monkeypatch.setattr(
+        "etl.store.files.parts._SMALL_FILE", 0
+    )  # so that columns are verified singly
     rng, sound = random.Random(0), etl.Dataset(whole[format])
     out = shutil.copytree(whole[format], tmp_path / "data")
     dataset, parts, outcomes = etl.Dataset(out), sorted(out.glob("*/part-*")), Counter()
@@ -76,7 +78,7 @@ def test_no_flipped_bit_or_cut_loads_as_other_values(format, whole, tmp_path, mo
 
 
 def test_every_byte_of_a_column_is_under_its_checksum(out, monkeypatch):
-    monkeypatch.setattr("etl.store.parts._SMALL_FILE", 0)
+    monkeypatch.setattr("etl.store.files.parts._SMALL_FILE", 0)
     part = min((out / "turns").iterdir())
     original, metadata = part.read_bytes(), pq.read_metadata(part)
     for index, name in enumerate(metadata.schema.names):
@@ -89,7 +91,7 @@ def test_every_byte_of_a_column_is_under_its_checksum(out, monkeypatch):
 
 
 def test_sql_notices_damage_that_came_after_an_earlier_query(out, monkeypatch):
-    monkeypatch.setattr("etl.store.sql._SETTLED_SECONDS", 0)
+    monkeypatch.setattr("etl.store.read.sql._SETTLED_SECONDS", 0)
     dataset = etl.Dataset(out)
     dataset.sql("SELECT count(*) FROM Turns")
     flip_a_bit(min((out / "turns").iterdir()), random.Random(0))

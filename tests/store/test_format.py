@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import etl
-from etl.model.names import TABLE_NAMES
-from etl.store.check import check_dataset
+from etl.fs.folder import folder_of
+from etl.pipeline.maintain.check import check_dataset
 from etl.store.columns import columns_in_version
-from etl.store.folder import folder_of
 from etl.store.manifest import FORMAT_VERSION, FORMATS, read_manifest
-from etl.store.overview import overview_of
+from etl.store.read.overview import overview_of
+from etl.tables.names import TABLE_NAMES
 from tests.datasets.make import DATASETS, stored_logs
 from tests.logs import FOUR, convert, write_logs
 

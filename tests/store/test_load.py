@@ -10,9 +10,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import etl
-from etl.store import dataset as dataset_module
-from etl.store import memory
-from etl.store.relations import PARENTS
+from etl.store.read import dataset as dataset_module
+from etl.store.read import memory
+from etl.store.read.relations import PARENTS
 from etl.tables.registry import TABLES
 from tests.paths import SAMPLE_LOGS
 from tests.varied import NAMES, SCRIPT, convert_in_parts, write_varied_logs

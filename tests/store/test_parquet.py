@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from etl.store import pages, parquet
-from etl.store.parquet import write_parquet
+from etl.store.files import pages, parquet
+from etl.store.files.parquet import write_parquet
 
 
 def integers(bits):

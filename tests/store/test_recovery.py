@@ -9,9 +9,9 @@ from contextlib import closing
 import pytest
 
 import etl
+from etl.pipeline.maintain.upgrade import upgrade
 from etl.pipeline.options import make_options
-from etl.pipeline.upgrade import upgrade
-from etl.store.writer import open_writer
+from etl.store.write.writer import open_writer
 from tests.datasets.make import DATASETS
 from tests.logs import FOUR, SAMPLES, THREE, convert, made_up_id, write_logs
 from tests.paths import ROOT

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 import pytest
 
 import etl
-from etl.pipeline.upgrade import upgrade
+from etl.pipeline.maintain.upgrade import upgrade
 from etl.store.manifest import read_manifest
 from tests.datasets.make import DATASETS
 from tests.logs import SAMPLES, convert, made_up_id, write_logs

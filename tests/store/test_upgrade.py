@@ -9,9 +9,9 @@ import pyarrow as pa
 import pytest
 
 import etl
-from etl.model.names import DEFAULT_TABLES, TABLE_NAMES
-from etl.pipeline.upgrade import upgrade
+from etl.pipeline.maintain.upgrade import upgrade
 from etl.store.manifest import FORMATS, read_manifest
+from etl.tables.names import DEFAULT_TABLES, TABLE_NAMES
 from tests.datasets.make import DATASETS, convert_the_stored_logs, stored_logs
 from tests.logs import (
     FOUR,

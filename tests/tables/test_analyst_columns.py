@@ -6,7 +6,7 @@ import pytest
 
 import etl
 from benchmarks.plain_replay import log_files, read_log
-from etl.store.relations import PARENTS
+from etl.store.read.relations import PARENTS
 from etl.tables.registry import TABLES
 from tests.logs import SAMPLES, Tables
 from tests.paths import THOROUGH

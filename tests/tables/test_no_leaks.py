@@ -8,12 +8,12 @@ import pytest
 
 from benchmarks.plain_replay import log_files, read_log
 from etl.engine.state import MAX_EVENTS, IllegalMoveError
-from etl.ml.disguise import Disguise, disguise
-from etl.ml.replay import Job, Label
-from etl.ml.samples import jobs_for
-from etl.model.events import DISCARD, DORA, NO_WIN, Event, LoggedNoWin, LoggedWin
-from etl.model.tiles import NONE
-from etl.native.records import boxed, new, new_array
+from etl.jit.records import boxed, new, new_array
+from etl.mahjong.events import DISCARD, DORA, NO_WIN, Event, LoggedNoWin, LoggedWin
+from etl.mahjong.tiles import NONE
+from etl.ml.audit.disguise import Disguise, disguise
+from etl.ml.data.replay import Job, Label
+from etl.ml.data.samples import jobs_for
 from etl.tables.buffers import RowBuffers
 from etl.tables.optional_rows import OptionalFillState, fill_optional_tables
 from etl.tables.played import played_of

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from etl.formats.mjai.spelling import FACE_OF, HIDDEN, RESULT_OF_REASON
-from etl.formats.sketch import (
+from etl.formats.reconstruct.sketch import (
     Ending,
     Lookup,
     bad_value,
@@ -14,9 +14,9 @@ from etl.formats.sketch import (
     pack_move,
     scores_of,
 )
-from etl.model.events import ANKAN, DAIMINKAN, DEAL, DISCARD, DORA, DRAW, KAKAN, KITA, NO_WIN
-from etl.model.rules import HAND_SIZE
-from etl.model.tiles import NONE, NORTH
+from etl.mahjong.events import ANKAN, DAIMINKAN, DEAL, DISCARD, DORA, DRAW, KAKAN, KITA, NO_WIN
+from etl.mahjong.rules import HAND_SIZE
+from etl.mahjong.tiles import NONE, NORTH
 
 _URA_KEYS = ("ura_markers", "uradora_markers", "uradora_marker")
 

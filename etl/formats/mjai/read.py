@@ -19,7 +19,7 @@ from etl.formats.mjai.events import (
 )
 from etl.formats.mjai.marks import is_mjai
 from etl.formats.mjai.spelling import HIDDEN, TYPE_OF
-from etl.formats.sketch import (
+from etl.formats.reconstruct.sketch import (
     BadValueError,
     RoundSketch,
     Sketch,
@@ -31,9 +31,9 @@ from etl.formats.sketch import (
     scores_of,
 )
 from etl.formats.text import json_values, starts_as_json
-from etl.model.events import DORA, DRAW, NO_WIN, RON
-from etl.model.rules import HAND_SIZE
-from etl.model.tiles import NONE
+from etl.mahjong.events import DORA, DRAW, NO_WIN, RON
+from etl.mahjong.rules import HAND_SIZE
+from etl.mahjong.tiles import NONE
 
 _MOST_KNOWN_LINES, _LONGEST_KNOWN_LINE = 50_000, 120
 _known_lines: dict[bytes, bytes] = {}

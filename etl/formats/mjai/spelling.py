@@ -1,6 +1,6 @@
 """How mjai spells tiles and events: one way to write each, and every known way to read it."""
 
-from etl.model.events import (
+from etl.mahjong.events import (
     ANKAN,
     CHI,
     DAIMINKAN,
@@ -23,7 +23,7 @@ from etl.model.events import (
     TRIPLE_RON,
     TSUMO,
 )
-from etl.model.tiles import EAST, FACE_NAMES, KIND_NAMES
+from etl.mahjong.tiles import EAST, FACE_NAMES, KIND_NAMES
 
 HIDDEN = "?"
 

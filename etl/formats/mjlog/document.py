@@ -17,7 +17,7 @@ from etl.formats.mjlog.spelling import (
     ROOT,
     TAGS,
 )
-from etl.model.tiles import TILES
+from etl.mahjong.tiles import TILES
 
 Element = etree._Element
 

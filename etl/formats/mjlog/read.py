@@ -17,10 +17,10 @@ from etl.formats.mjlog.attributes import dan_of, decimal, player_name, score_of,
 from etl.formats.mjlog.scanner import scan_log
 from etl.formats.mjlog.tags import CaptureError, MisplacedTagError, Scan, Tally, TooManyError
 from etl.formats.mjlog.values import LIST_FAULTS, BadNumberError, BadValueError, Tag
-from etl.model.bits import members
-from etl.model.events import SEXES, Event, Game, LoggedNoWin, LoggedWin, Player, Round
-from etl.model.tiles import NONE
-from etl.native.records import Record, boxed, dtype_of, new, offset_of
+from etl.jit.records import Record, boxed, dtype_of, new, offset_of
+from etl.mahjong.bits import members
+from etl.mahjong.events import SEXES, Event, Game, LoggedNoWin, LoggedWin, Player, Round
+from etl.mahjong.tiles import NONE
 
 _FAULTS = (BadValueError, CaptureError, MisplacedTagError, TooManyError)
 _NUMBERS = {

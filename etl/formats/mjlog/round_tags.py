@@ -27,7 +27,9 @@ from etl.formats.mjlog.values import (
     note_fault,
     read_list,
 )
-from etl.model.events import (
+from etl.jit.compiler import compiled, never_inlined
+from etl.jit.records import Array, clear
+from etl.mahjong.events import (
     MAX_LISTED_YAKU,
     MAX_SHOWN_MELDS,
     Event,
@@ -37,11 +39,9 @@ from etl.model.events import (
     Settlement,
     ShownHand,
 )
-from etl.model.rules import HAND_SIZE
-from etl.model.tiles import NONE, TILES, Indicators, add_indicator
-from etl.model.yaku import LIMIT_NAMES, YAKU_NAMES
-from etl.native.jit import compiled, never_inlined
-from etl.native.records import Array, clear
+from etl.mahjong.rules import HAND_SIZE
+from etl.mahjong.tiles import NONE, TILES, Indicators, add_indicator
+from etl.mahjong.yaku import LIMIT_NAMES, YAKU_NAMES
 
 _LAST_YAKU, _LAST_LIMIT = len(YAKU_NAMES) - 1, len(LIMIT_NAMES)
 

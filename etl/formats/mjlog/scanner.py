@@ -22,11 +22,11 @@ from etl.formats.mjlog.spelling import (
 )
 from etl.formats.mjlog.tags import Scan, add_event, read_tag
 from etl.formats.mjlog.values import Tag, find_name
-from etl.model.bits import has, mask_of
-from etl.model.events import DISCARD, DRAW
-from etl.model.tiles import NONE, TILES
-from etl.native.jit import compiled, kernel, never_inlined
-from etl.native.records import Array, clear
+from etl.jit.compiler import compiled, kernel, never_inlined
+from etl.jit.records import Array, clear
+from etl.mahjong.bits import has, mask_of
+from etl.mahjong.events import DISCARD, DRAW
+from etl.mahjong.tiles import NONE, TILES
 
 _END = np.frombuffer(b"</mjloggm>", np.uint8).copy()
 _WHITE_SPACE = mask_of(*b" \t\r\n")

@@ -10,7 +10,7 @@ from string import ascii_letters, digits
 
 import numpy as np
 
-from etl.model.events import (
+from etl.mahjong.events import (
     EXHAUSTIVE,
     FOUR_KANS,
     FOUR_RIICHI,

@@ -42,8 +42,10 @@ from etl.formats.mjlog.values import (
     is_blank,
     read_number,
 )
-from etl.model.bits import count_bits, has
-from etl.model.events import (
+from etl.jit.compiler import compiled, never_inlined
+from etl.jit.records import Array, Record, clear
+from etl.mahjong.bits import count_bits, has
+from etl.mahjong.events import (
     BY_RON,
     BY_TSUMO,
     DEAL,
@@ -58,11 +60,9 @@ from etl.model.events import (
     LoggedWin,
     Round,
 )
-from etl.model.melds import call_fields, is_meld_code
-from etl.model.rules import HAND_SIZE, players_of
-from etl.model.tiles import NONE, TILES
-from etl.native.jit import compiled, never_inlined
-from etl.native.records import Array, Record, clear
+from etl.mahjong.melds import call_fields, is_meld_code
+from etl.mahjong.rules import HAND_SIZE, players_of
+from etl.mahjong.tiles import NONE, TILES
 
 MAX_RESULTS = 3 * MAX_ROUNDS
 MAX_GAME_EVENTS = 1 << 20  # memory that no event reaches is never touched

@@ -6,10 +6,10 @@ Every value ends in a quote, where each loop here stops.
 from typing import Annotated
 
 from etl.formats.mjlog.spelling import ATTRIBUTES, MAX_NAME, NAME_DIGITS, QUOTE, SPACE
-from etl.model.bits import has
-from etl.model.tiles import NONE
-from etl.native.jit import compiled, never_inlined
-from etl.native.records import Array, Record
+from etl.jit.compiler import compiled, never_inlined
+from etl.jit.records import Array, Record
+from etl.mahjong.bits import has
+from etl.mahjong.tiles import NONE
 
 MAX_SCORE = 999_999  # in hundreds, as logs have it
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from etl.formats.mjlog.spelling import DISCARD_LETTERS, DRAW_LETTERS, HAND_ATTRIBUTES, NO_WIN_TYPES
-from etl.model.events import (
+from etl.mahjong.events import (
     DISCARD,
     DORA,
     DRAW,
@@ -15,8 +15,8 @@ from etl.model.events import (
     Game,
     Player,
 )
-from etl.model.rules import HAND_SIZE, STICK
-from etl.model.tiles import NONE
+from etl.mahjong.rules import HAND_SIZE, STICK
+from etl.mahjong.tiles import NONE
 
 _NO_WIN_NAMES = {result: name or None for name, result in NO_WIN_TYPES.items()}
 _EMPTY_SEAT = Player(name="", dan=0, rate=1500.0, sex="C")

@@ -4,8 +4,15 @@ import re
 from functools import partial
 from typing import Any
 
-from etl.formats.sketch import BadValueError, Lookup, bad_value, integer, pack_meld, pack_move
-from etl.model.events import (
+from etl.formats.reconstruct.sketch import (
+    BadValueError,
+    Lookup,
+    bad_value,
+    integer,
+    pack_meld,
+    pack_move,
+)
+from etl.mahjong.events import (
     ANKAN,
     CHI,
     DAIMINKAN,
@@ -18,7 +25,7 @@ from etl.model.events import (
     PON,
     RIICHI,
 )
-from etl.model.tiles import KINDS, NONE, NORTH, kind_of_face
+from etl.mahjong.tiles import KINDS, NONE, NORTH, kind_of_face
 
 _FACES = {10 * (kind // 9 + 1) + kind % 9 + 1: kind for kind in range(KINDS)}
 _FACES |= {51 + suit: KINDS + suit for suit in range(3)}

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from etl.formats.ids import find_log_id
-from etl.formats.sketch import (
+from etl.formats.reconstruct.sketch import (
     MAJSOUL_ID,
     Sketch,
     bad_value,
@@ -14,8 +14,8 @@ from etl.formats.sketch import (
     players_named,
     scores_of,
 )
-from etl.model.events import SEXES
-from etl.model.rules import AGAINST_HUMANS, FAST, JOUKYUU, TOKUJOU
+from etl.mahjong.events import SEXES
+from etl.mahjong.rules import AGAINST_HUMANS, FAST, JOUKYUU, TOKUJOU
 
 _TENHOU_TYPE = re.compile(r"[三四]?([般上特鳳])([東南])(喰?)(赤?)(速?)")
 _MAJSOUL_TYPE = re.compile(r"の間|之间|大会戦|友人戦|Room|Tournament|Friendly")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from etl.errors import LogError
-from etl.formats.sketch import (
+from etl.formats.reconstruct.sketch import (
     BadValueError,
     Lookup,
     Move,
@@ -22,9 +22,9 @@ from etl.formats.tenhou_json.marks import LOG_KEY, has_address, object_in
 from etl.formats.tenhou_json.results import endings_of
 from etl.formats.tenhou_json.turns import MAX_TURNS, Walk, order_turns
 from etl.formats.text import json_values, starts_as_json
-from etl.model.rules import HAND_SIZE, PARLOUR
-from etl.model.tiles import NONE
-from etl.native.records import dtype_of, new_array
+from etl.jit.records import dtype_of, new_array
+from etl.mahjong.rules import HAND_SIZE, PARLOUR
+from etl.mahjong.tiles import NONE
 
 _MOVE = dtype_of(Move)
 _MOVE_BYTES = _MOVE.itemsize

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from typing import Any
 from unicodedata import normalize
 
-from etl.formats.sketch import (
+from etl.formats.reconstruct.sketch import (
     ROUND_WIND_YAKU,
     SEAT_WIND_YAKU,
     Ending,
@@ -15,7 +15,7 @@ from etl.formats.sketch import (
     items,
     scores_of,
 )
-from etl.model.events import (
+from etl.mahjong.events import (
     EXHAUSTIVE,
     FOUR_KANS,
     FOUR_RIICHI,
@@ -25,8 +25,8 @@ from etl.model.events import (
     NINE_TERMINALS,
     TRIPLE_RON,
 )
-from etl.model.tiles import NONE
-from etl.model.yaku import DORA_ID, YAKU_NAMES, YAKUMAN
+from etl.mahjong.tiles import NONE
+from etl.mahjong.yaku import DORA_ID, YAKU_NAMES, YAKUMAN
 
 # fmt: off
 _TENHOU_YAKU = (

@@ -8,11 +8,11 @@ the last turn to the first finds the only order that there can be.
 
 from typing import Annotated
 
-from etl.formats.sketch import Move
-from etl.model.events import ANKAN, DAIMINKAN, DISCARD, DRAW, KAKAN, KITA, RIICHI
-from etl.model.tiles import NONE
-from etl.native.jit import compiled, kernel
-from etl.native.records import Array, Record
+from etl.formats.reconstruct.sketch import Move
+from etl.jit.compiler import compiled, kernel
+from etl.jit.records import Array, Record
+from etl.mahjong.events import ANKAN, DAIMINKAN, DISCARD, DRAW, KAKAN, KITA, RIICHI
+from etl.mahjong.tiles import NONE
 
 MAX_TURNS = 70 + 16
 """Of a round: its draws, and the calls of a discard."""

@@ -1,0 +1,1 @@
+"""Games that come without tile ids: from what a log tells to a checked `Game`."""

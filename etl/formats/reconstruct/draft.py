@@ -1,0 +1,114 @@
+"""A `Game` while compiled code rebuilds it from a sketch, and the records that it reads."""
+
+from typing import Annotated
+
+from etl.engine.state import IN_HAND, IN_WALL, IllegalMoveError, RoundState
+from etl.engine.tracker import apply_event
+from etl.jit.compiler import compiled
+from etl.jit.records import Array, Record
+from etl.mahjong.events import MAX_LISTED_YAKU, RIICHI_ACCEPTED, Event, Scores
+from etl.mahjong.tiles import NONE, Indicators, face_of, kind_of_face
+
+# What `EndingRecord.amounts` holds.
+NO_AMOUNTS, DELTAS, SCORES_AFTER = range(3)
+
+
+class RoundRecord(Record):
+    """A `RoundSketch`."""
+
+    number: int
+    honba: int
+    sticks: int
+    has_scores: int
+    scores: Scores
+    after_gap: int
+    dealt_fourteen: int
+    move_count: int
+    ending_count: int
+    ura: Indicators  # faces
+
+
+class EndingRecord(Record):
+    """An `Ending`."""
+
+    winner: int
+    from_seat: int
+    face: int
+    result: int
+    tenpai: int
+    amounts_are: int
+    amounts: Scores
+    fu: int
+    points: int
+    limit: int
+    pao_seat: int
+    yaku_count: int
+    yaku: Annotated[Array[int], MAX_LISTED_YAKU]
+    han: Annotated[Array[int], MAX_LISTED_YAKU]
+
+
+class Draft(Record):
+    state: RoundState
+    round_index: int
+    event_count: int  # after a refusal, the index of the event to blame
+    win_count: int
+    no_win_count: int
+    stick_was_taken: bool  # the log says so, of the riichi on offer
+    ura: Indicators  # tiles, once a winner has shown them
+    successful: int  # the mask of the seats that won, or were tenpai at the draw
+    scores: Scores  # after the last ending
+    sticks: int
+    ours: Scores  # scratch: the payments by our own scoring
+    odd_payments: int  # wins that were not paid as we would have
+    # After the last round:
+    ends_east_game: bool
+    ends_south_game: bool
+    final_scores: Scores
+    final_tenths: Scores
+
+
+@compiled
+def begin_event(draft: Draft, events: Array[Event], type_: int, seat: int, face: int) -> Event:
+    """The next event, with any tile of that face, so that a refusal can already name it."""
+    event = events[draft.event_count]
+    event.type, event.seat, event.meld, event.from_seat = type_, seat, 0, NONE
+    event.tile = NONE if face == NONE else 4 * kind_of_face(face)
+    return event
+
+
+@compiled
+def play_event(draft: Draft, event: Event) -> None:
+    apply_event(draft.state, event)
+    draft.event_count += 1
+
+
+@compiled
+def accept_riichi(draft: Draft, events: Array[Event]) -> None:
+    """Logs leave this event out or put it late, so it is always implied."""
+    board = draft.state.board
+    if board.stick_due:
+        play_event(draft, begin_event(draft, events, RIICHI_ACCEPTED, board.actor, NONE))
+
+
+@compiled
+def unseen_tile(state: RoundState, face: int) -> int:
+    """The first copy that nobody has seen. The red five is copy 0."""
+    first = 4 * kind_of_face(face)
+    for tile in range(first, first + 4):
+        if state.place[tile] == IN_WALL and face_of(tile, state.board.rules.red_fives) == face:
+            return tile
+    raise IllegalMoveError("every copy of this tile has already been seen")
+
+
+@compiled
+def held_tile(state: RoundState, seat: int, face: int, other_than: int) -> int:
+    """A tile of the seat's with this face, and the one just drawn only if there is no other."""
+    found, first = NONE, 4 * kind_of_face(face)
+    for tile in range(first, first + 4):
+        is_held = state.place[tile] == IN_HAND + seat and tile != other_than
+        fits = is_held and face_of(tile, state.board.rules.red_fives) == face
+        if fits and (found == NONE or found == state.hands[seat].drawn):
+            found = tile
+    if found == NONE:
+        raise IllegalMoveError("the tile is not in the hand")
+    return found

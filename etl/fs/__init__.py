@@ -1,0 +1,1 @@
+"""Paths, object stores and locks."""

@@ -1,0 +1,3 @@
+"""The files by which a folder is known to be a dataset."""
+
+LEDGER = "_ledger.sqlite"

@@ -1,0 +1,1 @@
+"""The check that no input of a model depends on a hidden tile."""

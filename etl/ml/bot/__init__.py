@@ -1,0 +1,1 @@
+"""A policy as a player at a table that speaks mjai."""

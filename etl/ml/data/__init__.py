@@ -1,0 +1,1 @@
+"""A dataset's decisions, as batches and episodes."""

@@ -1,0 +1,1 @@
+"""New games for a model to play: the environment and the arena."""

@@ -1,0 +1,173 @@
+"""Many matches at once, shared out over threads. `Env` and `arena` both run on this."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from etl.encoding.encoder import View
+from etl.encoding.history import new_history
+from etl.encoding.inputs import Batch, Mask, encode_into, inputs_of, new_inputs
+from etl.errors import EtlError, UsageError, whole_number
+from etl.fs.paths import user_path, write_whole
+from etl.jit.records import boxed, new, new_array
+from etl.mahjong.bits import mask_of
+from etl.mahjong.tiles import NONE
+from etl.ml.env.players import Player, cpu_players
+from etl.ml.env.shuffle import key_of
+from etl.ml.env.stepping import Plan, Scratch, Slot, play_on
+from etl.referee.log import MatchLog
+from etl.referee.match import ROUND_OVER
+
+RoundWatcher = Callable[[NDArray[Any], NDArray[np.int64]], None]
+"""It is given all slots, and the rows of those whose round has just ended."""
+
+_LEAST_FOR_A_THREAD = 64  # matches; for fewer, waking a thread costs more than it saves
+_ENDLESS = 1 << 61
+
+
+class _Share(NamedTuple):
+    """One thread's matches, and its own scratch."""
+
+    rows: slice
+    cpus: NDArray[Any]
+    scratch: NDArray[Any]
+
+
+class Matches:
+    """`players` has one for each position. All but CPU players' choices are the caller's."""
+
+    def __init__(
+        self,
+        count: int,
+        rule_bits: int,
+        players: Sequence[Player | None],
+        *,
+        history: int,
+        threads: int | None,
+        watchers: Sequence[RoundWatcher] = (),
+        games: int = _ENDLESS,
+        games_per_wall: int = 1,
+    ) -> None:
+        plan = self._plan = new(Plan)
+        plan.rule_bits, plan.slots, plan.pauses = rule_bits, count, bool(watchers)
+        plan.end_game, plan.games_per_wall = games, games_per_wall
+        plan.cpu_positions = mask_of(*(n for n, one in enumerate(players) if isinstance(one, str)))
+        self.slots, self.masks = new_array(Slot, count), new_array(Mask, count)
+        self._views, self._history = new_array(View, count), new_history(count, history)
+        self._watchers = watchers
+        if threads is None:
+            threads = max(1, min(_cores(), count // _LEAST_FOR_A_THREAD))
+        threads = min(whole_number("threads", threads, 1), count)
+        self._shares = [
+            _Share(
+                slice(count * index // threads, count * (index + 1) // threads),
+                cpu_players(players),
+                new_array(Scratch, 1),
+            )
+            for index in range(threads)
+        ]
+
+    def start(self, seed: int, first_game: int) -> None:
+        """Drop the games under way. `first_game` is a multiple of the number of matches."""
+        self._plan.key.words[:] = key_of(seed)  # type: ignore[index, assignment]
+        self.slots.view(np.uint8)[:] = 0
+        self.slots["game"], self.slots["action"] = first_game + np.arange(len(self.slots)), NONE
+
+    def play(self, out: Batch | None = None) -> None:
+        """Play each slot's `action`, on to the caller's next choice, and encode that into `out`."""
+        shares = self._shares
+        while shares:
+            paused = _on_threads(lambda share: self._play_share(share, out), shares)
+            shares = [share for share, count in zip(shares, paused, strict=True) if count]
+            if shares:
+                rows = np.flatnonzero(self.slots["match"]["status"] == ROUND_OVER)
+                for watch in self._watchers:
+                    watch(self.slots, rows)
+
+    def play_and_show(self) -> Batch:
+        """`play`, and a policy's inputs for every match. The games must be endless."""
+        batch = new_inputs(len(self.slots))
+        self.play(batch)
+        batch["mask"][:] = self.masks["allowed"].view(bool)
+        batch["seat"][:] = self.slots["match"]["seat"]
+        return batch | self._history_of(np.arange(len(self.slots)))
+
+    def show(self, rows: NDArray[np.int64]) -> Batch:
+        """A policy's inputs for some of the matches that wait for a choice."""
+        return inputs_of(self._views.take(rows), self.masks.take(rows)) | self._history_of(rows)
+
+    def _history_of(self, rows: NDArray[np.int64]) -> Batch:
+        wanted = self._history["tokens"].size
+        return {name: values[rows] for name, values in self._history.items() if wanted}
+
+    def _play_share(self, share: _Share, out: Batch | None) -> int:
+        rows, (tokens, lengths) = share.rows, self._history.values()
+        views = self._views[rows]
+        shown = views, self.masks[rows], tokens[rows], lengths[rows]
+        paused = play_on(boxed(self._plan), self.slots[rows], share.cpus, share.scratch, *shown)
+        if out is not None and not paused:
+            encode_into(views, np.arange(len(views)), out["obs"][rows], out["scalars"][rows])
+        return paused
+
+
+def _cores() -> int:
+    is_known = hasattr(os, "sched_getaffinity")
+    return len(os.sched_getaffinity(0)) if is_known else os.cpu_count() or 1
+
+
+@cache
+def _pool_of(process: int) -> ThreadPoolExecutor:
+    """One for each process, because threads do not survive a fork."""
+    return ThreadPoolExecutor(max(_cores(), 2), "mjlog-etl")
+
+
+def _on_threads(work: Callable[[_Share], int], shares: Sequence[_Share]) -> list[int]:
+    others = [_pool_of(os.getpid()).submit(work, share) for share in shares[1:]]
+    try:
+        return [work(shares[0]), *(other.result() for other in others)]
+    except BaseException:
+        wait(others)  # they still write to the slots
+        raise
+
+
+class LogWriter:
+    """A `RoundWatcher` that saves each finished game. `names` has one for each position.
+
+    A file's name ends in a hash of its content, so another run into the folder replaces nothing.
+    """
+
+    def __init__(self, folder: object, names: Sequence[str]) -> None:
+        self._folder, self._names = user_path(folder), names
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"{folder} cannot hold the logs: {error.strerror}.") from None
+        self.start("")
+
+    def start(self, stem: str) -> None:
+        """Forget the games under way. The names of the next files start with `stem`."""
+        self._stem = stem
+        self._logs: dict[int, MatchLog] = defaultdict(MatchLog)
+
+    def __call__(self, slots: NDArray[Any], rows: NDArray[np.int64]) -> None:
+        for row in rows.tolist():
+            slot = slots[row]
+            self._logs[row].add_round(slot.match.record, (0, 0))  # no dice break these walls
+            if slot.match.upcoming.number == NONE:
+                seats = range(len(self._names))
+                names = [self._names[seat - slot.first_seat] for seat in seats]
+                self._save(slot.game, self._logs.pop(row).mjlog(slot.match, names, None))
+
+    def _save(self, game: int, log: bytes) -> None:
+        path = self._folder / f"{self._stem}-{game:06}-{hashlib.sha256(log).hexdigest()[:8]}.xml"
+        try:
+            write_whole(path, log, False)
+        except OSError as error:
+            raise EtlError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,0 +1,157 @@
+"""The kernel that plays many matches on, each to its next choice that is not a CPU player's.
+
+Players are counted by *position*: 0 is the one under test, 1 sits to its right, and so on.
+"""
+
+from typing import Annotated
+
+from etl.encoding.encoder import View
+from etl.encoding.history import History, Moment, write_history
+from etl.encoding.inputs import Mask, look, write_mask
+from etl.jit.compiler import compiled, kernel
+from etl.jit.records import Array, Record, clear
+from etl.mahjong.bits import has
+from etl.mahjong.rules import players_of, rank_of
+from etl.mahjong.tiles import NONE
+from etl.ml.env.shuffle import Generator, next_word, shuffle_wall, start_generator
+from etl.referee.cpu import CpuPlayer, cpu_choice
+from etl.referee.match import CHOOSING, NEEDS_WALL, ROUND_OVER, Match, Wall, add_wall, start_match
+from etl.referee.referee import advance, submit
+
+
+class Plan(Record):
+    """What all matches share. Slot i plays the games i, i + slots, i + 2 * slots and so on."""
+
+    rule_bits: int
+    key: Generator
+    slots: int
+    end_game: int  # the first that is not played
+    games_per_wall: int  # so many games in a row get the same walls
+    cpu_positions: int  # a mask
+    pauses: bool  # after each round, so that Python can read its record
+
+
+class Report(Record):
+    """What has ended since the caller's last action. The arrays are by seat."""
+
+    score_delta: Annotated[Array[int], 4, "i4"]
+    final_points: Annotated[Array[float], 4, "f4"]
+    placement: Annotated[Array[int], 4, "i1"]
+    round_done: bool
+    done: bool
+
+
+class Slot(Record):
+    game: int
+    is_started: bool
+    has_acted: bool  # the caller has, in this game
+    first_seat: int  # that of position 0
+    action: int  # set by the caller; else NONE
+    report: Report
+    unreported: Report
+    generator: Generator
+    match: Match
+
+
+class Scratch(Record):
+    wall: Wall
+    moment: Moment
+    history: History
+
+
+@kernel
+def play_on(
+    plan_box: Array[Plan],
+    slots: Array[Slot],
+    cpus: Array[CpuPlayer],
+    scratch_box: Array[Scratch],
+    views: Array[View],
+    masks: Array[Mask],
+    tokens: Array[Array[int]],
+    lengths: Array[int],
+) -> int:
+    """Play each slot's action, and write what its next seat sees. Returns how many paused."""
+    plan, scratch, paused = plan_box[0], scratch_box[0], 0
+    for row in range(len(slots)):
+        slot = slots[row]
+        match, moment = slot.match, scratch.moment
+        status = _play_slot(plan, slot, cpus, scratch.wall)
+        paused += status == ROUND_OVER
+        if status == CHOOSING:
+            _report(slot)
+            look(match.state, match.seat, views[row])
+            write_mask(match.legal, masks[row])
+            if len(tokens[row]):
+                moment.end_event = match.record.start.end_event
+                moment.seat, moment.rule_bits = match.seat, plan.rule_bits
+                events = match.record.events
+                lengths[row] = write_history(events, moment, scratch.history, tokens[row])
+    return paused
+
+
+@compiled
+def _play_slot(plan: Plan, slot: Slot, cpus: Array[CpuPlayer], wall: Wall) -> int:
+    """The status at which the match stops, or NONE if the slot has played all its games."""
+    match, action, players = slot.match, slot.action, players_of(plan.rule_bits)
+    if action != NONE:
+        slot.action, slot.has_acted = NONE, True
+        clear(slot.report)
+    while slot.game < plan.end_game:
+        if not slot.is_started:
+            _start_game(plan, slot)
+        if action != NONE:
+            submit(match, action)
+        status, action = advance(match), NONE
+        if status == CHOOSING:
+            position = (match.seat - slot.first_seat) % players
+            if not has(plan.cpu_positions, position):
+                return status
+            action = cpu_choice(match, cpus[position])
+        elif status == NEEDS_WALL:
+            shuffle_wall(slot.generator, players, wall)
+            add_wall(match, wall.tiles)
+        elif status == ROUND_OVER:
+            _note_round(match, slot.unreported)
+            if plan.pauses:
+                return status
+        else:
+            _note_game(match, slot.unreported)
+            _report(slot)
+            slot.game += plan.slots
+            slot.is_started = False
+    return NONE
+
+
+@compiled
+def _start_game(plan: Plan, slot: Slot) -> None:
+    slot.is_started, slot.has_acted = True, False
+    row, earlier_games = slot.game % plan.slots, slot.game // plan.slots
+    slot.first_seat = (row + earlier_games) % players_of(plan.rule_bits)
+    clear(slot.unreported)
+    # Odd streams are for the CPU players, and even ones for the walls.
+    start_generator(slot.generator, plan.key, 2 * slot.game + 1)
+    start_match(slot.match, plan.rule_bits, next_word(slot.generator))
+    start_generator(slot.generator, plan.key, 2 * (slot.game // plan.games_per_wall))
+
+
+@compiled
+def _note_round(match: Match, out: Report) -> None:
+    out.round_done = True
+    for seat in range(match.state.board.rules.players):
+        out.score_delta[seat] += match.upcoming.scores[seat] - match.record.start.scores[seat]
+
+
+@compiled
+def _note_game(match: Match, out: Report) -> None:
+    out.done, players = True, match.state.board.rules.players
+    for seat in range(players):
+        out.placement[seat] = rank_of(match.final_scores, seat, players)
+        out.final_points[seat] = match.final_tenths[seat] / 10
+
+
+@compiled
+def _report(slot: Slot) -> None:
+    """A round that ends before the caller's first action waits, so that games never mix."""
+    if slot.has_acted and slot.unreported.round_done:
+        slot.report = slot.unreported
+        clear(slot.unreported)

@@ -1,0 +1,1 @@
+"""The expert, a CPU player that weighs every legal action in points."""

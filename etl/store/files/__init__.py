@@ -1,0 +1,1 @@
+"""One file of one table: Parquet or CSV, and its checksums."""

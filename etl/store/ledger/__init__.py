@@ -1,0 +1,1 @@
+"""The index of which inputs are done and which games are stored."""

@@ -1,0 +1,1 @@
+"""Reading a dataset: tables, `where` and SQL."""

@@ -1,0 +1,87 @@
+"""Warnings about a load that runs, but whose answer is easy to misread."""
+
+import difflib
+import inspect
+import warnings
+from collections.abc import Iterable
+
+from etl.mahjong.notation import normalize
+from etl.store.read.relations import Reference
+
+_DURING_PLAY = ("turns", "calls", "events", "decisions", "waits", "candidates", "opponents")
+_OF_THE_TILE = "safety kabe tile_class is_dora is_yakuhai copies_seen called dealt_in"
+_LEFT_BY_IT = (
+    "tsumogiri hand dora_count ukeire_mask waits waits_mask wait_shape furiten furiten_discard "
+    "first_tenpai"
+)
+
+_OTHER_SENSES = [
+    (_DURING_PLAY, "player_rounds", "open_melds kita", "is the count at the end of the round"),
+    (
+        _DURING_PLAY,
+        "player_rounds",
+        "riichi",
+        "is true for the whole round, even before the riichi",
+    ),
+    (_DURING_PLAY, "player_rounds", "dealt_in", "is true for the whole round, not for one tile"),
+    (_DURING_PLAY, "rounds", "dora_indicators", "includes those that were turned later"),
+    (_DURING_PLAY, "rounds", "riichi_sticks", "is the count at the deal"),
+    (_DURING_PLAY, "players", "disconnected", "is true for the whole game"),
+    (("candidates",), "turns", f"{_OF_THE_TILE} {_LEFT_BY_IT}", "is that of the chosen tile"),
+    (("waits",), "turns", _OF_THE_TILE, "is that of the discard, not of the waiting tile"),
+    (("opponents",), "turns", "dealt_in", "is true if any seat ronned the discard"),
+]
+"""Loaded with these tables, these columns of that parent do not describe the row itself."""
+
+_MEANT = {
+    ("candidates", "kabe"): "tile_kabe",
+    ("candidates", "dealt_in"): "would_deal_in",
+    ("calls", "open_melds"): "open_melds_after",
+    ("decisions", "open_melds"): "open_melds_before",
+    ("opponents", "dealt_in"): "ronned",
+    **{
+        (table, name): own
+        for table in ("turns", "waits", "candidates", "opponents")
+        for name, own in [("riichi", "in_riichi"), ("dora_indicators", "visible_dora_indicators")]
+    },
+}
+
+
+def warn_of_another_sense(table: str, name: str, reference: Reference) -> None:
+    """`name` is as the user wrote it, so one with its table in front is never warned of."""
+    for tables, parent, names, sense in _OTHER_SENSES:
+        if table in tables and reference.table == parent and name in names.split():
+            meant = f" You may want {_MEANT[table, name]!r}." if (table, name) in _MEANT else ""
+            _warn(
+                f"With {table}, {name!r} comes from {parent}, and {sense}.{meant} "
+                f"To keep this column without the warning, write '{parent}.{name}'."
+            )
+
+
+def warn_of_absent_players(wanted: list[str], names_by_part: Iterable[list[str]]) -> None:
+    """Reads no further than it must: usually the first parts hold every wanted name."""
+    absent, known = dict.fromkeys(wanted), set()
+    for names in names_by_part:
+        known.update(names)
+        absent = dict.fromkeys(name for name in absent if name not in known)
+        if not absent:
+            return
+    first, *others = absent
+    more = f" {len(others):,} more of the names match nobody." if others else ""
+    _warn(f"No player is named {first!r}.{suggest_player(first, known)}{more}")
+
+
+def suggest_player(name: str, known: Iterable[str]) -> str:
+    """A sentence with the nearest name, whatever its case and width; empty if none is near."""
+    plain, wanted = {normalize(each): each for each in sorted(known)}, normalize(name)
+    nearest = difflib.get_close_matches(wanted, plain, n=1)
+    longer = sorted((each for each in plain if wanted and wanted in each), key=len)
+    return f" Did you mean {plain[(longer or nearest)[0]]!r}?" if longer or nearest else ""
+
+
+def _warn(message: str) -> None:
+    """At the user's own line, since Python shows a warning once for each line."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("etl."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, stacklevel=level)

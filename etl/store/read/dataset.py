@@ -1,0 +1,236 @@
+"""Reading a dataset."""
+
+import html
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from etl.errors import DatasetError
+from etl.fs.folder import Folder, folder_of
+from etl.store.files.parts import read_part
+from etl.store.manifest import read_manifest
+from etl.store.read.memory import available_memory
+from etl.store.read.overview import format_size
+from etl.store.read.query import Query, Where
+from etl.store.read.relations import columns_of
+from etl.store.read.sql import SqlRunner
+from etl.tables.registry import row_of
+from etl.tables.schema import schema_of
+
+_MOST_THREADS = 8  # each holds one part before it is filtered
+_MOST_BYTES_A_VALUE = 400  # a wall, the longest, has 272
+
+
+class Dataset:
+    """The tables that a conversion wrote, as they stood when this was opened.
+
+    `path` is a folder, or an `s3://` or `gs://` address. Opening raises DatasetError if there
+    is no dataset there, and so does any method that meets a lost or damaged file.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._folder = folder_of(path)
+        self.path = self._folder.path
+        self._manifest = read_manifest(self._folder)
+        self._sql = SqlRunner(self._folder, self._manifest)
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of its tables."""
+        return list(self._manifest.parts)
+
+    def columns(self, table: str) -> list[str]:
+        """The names of the columns that `table` has here. An older dataset lacks newer ones."""
+        self._files(table)
+        return list(self._manifest.columns[table])
+
+    def load(
+        self, table: str, columns: Iterable[str] | None = None, *, where: Where | None = None
+    ) -> pd.DataFrame:
+        """One table as a DataFrame. `etl.load` explains `columns` and `where`."""
+        query = self._query(table, columns, where)
+        self._check_memory(query, where)
+        with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
+            return query.frame(pool.map(partial(self._run, query), self._filled(table)))
+
+    def batches(
+        self, table: str, columns: Iterable[str] | None = None, *, where: Where | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """The rows of `load`, one file at a time. A batch holds whole games, and is never empty."""
+        query = self._query(table, columns, where)
+        return (query.frame([rows]) for rows in self._parts(query))
+
+    def sql(
+        self, query: str, *, parameters: Sequence[Any] | Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """Run a DuckDB query, with each table as a view. `parameters` fill its `?` or `$name`."""
+        return self._sql.run(query, parameters)
+
+    def __repr__(self) -> str:
+        lines = [f"  {table:<14}{self._rows(table):>15,} rows" for table in self.tables]
+        return "\n".join([f"Dataset({str(self.path)!r})", *lines])
+
+    def _repr_html_(self) -> str:
+        left = '<td style="text-align:left">'
+        rows = "".join(
+            f"<tr>{left}<b>{table}</b></td><td>{self._rows(table):,}</td>"
+            f"{left}{', '.join(self.columns(table))}</td></tr>"
+            for table in self.tables
+        )
+        return (
+            f"<p>Dataset <code>{html.escape(str(self.path))}</code></p><table><thead><tr>"
+            '<th style="text-align:left">table</th><th>rows</th>'
+            f'<th style="text-align:left">columns</th></tr></thead><tbody>{rows}</tbody></table>'
+        )
+
+    def _files(self, table: str) -> dict[str, int]:
+        row_of(table)
+        if table not in self._manifest.parts:
+            advice = f"`mjlog-etl upgrade {self.path} --tables default,{table}` adds it"
+            if table == "walls" or "events" not in self._manifest.parts:
+                advice = f"Convert the logs again, with --tables default,{table} --overwrite"
+            raise DatasetError(f"{self.path} has no table {table!r}. {advice}.")
+        return self._manifest.parts[table]
+
+    def _filled(self, table: str) -> list[str]:
+        return [name for name, rows in self._files(table).items() if rows]
+
+    def _rows(self, table: str) -> int:
+        return sum(self._files(table).values())
+
+    def _query(self, table: str, columns: Iterable[str] | None, where: Where | None) -> Query:
+        if columns is None and isinstance(table, str):
+            columns = self.columns(table)
+        query = self._require(Query(table, columns, where))
+        query.check_players(self._player_names())
+        return query
+
+    def _player_names(self) -> Iterator[pa.Table]:
+        for part in self._filled("players"):
+            yield self._read("players", part, ["name"])
+
+    def _require(self, query: Query) -> Query:
+        for table, names in query.needed.items():
+            require_columns(self, table, names)
+        return query
+
+    def _read(self, table: str, part: str, columns: Sequence[str] | None = None) -> pa.Table:
+        """One part of a table, which is empty if those games gave the table no row."""
+        columns = columns or self.columns(table)
+        require_columns(self, table, columns)
+        if part not in self._files(table):
+            return schema_of(table).empty_table().select(columns)
+        return read_part(self._folder, table, self._manifest.part(table, part), columns)
+
+    def _run(self, query: Query, part: str) -> pa.Table | None:
+        return query.run(lambda table, names: self._read(table, part, names))
+
+    def _parts(self, query: Query) -> Iterator[pa.Table]:
+        results = (self._run(query, part) for part in self._filled(query.table))
+        return (rows for rows in results if rows is not None)
+
+    def _check_memory(self, query: Query, where: Where | None) -> None:
+        """Refuse a load that would get the process killed. Only a doubtful one costs a look."""
+        free, rows = available_memory(), self._rows(query.table)
+        if free is None or rows * len(query.schema) * _MOST_BYTES_A_VALUE < free:
+            return
+        sample = next(self._parts(query), None)
+        if sample is None:
+            return
+        bytes_a_row = _peak_bytes(sample) / len(sample)
+        if rows * bytes_a_row > free and query.filters:
+            narrow = Query(query.table, list(columns_of(query.table))[1:2], where)
+            rows = sum(map(len, self._parts(narrow)))
+        if rows * bytes_a_row > free:
+            raise DatasetError(
+                f"Loading {rows:,} rows of {query.table} needs about "
+                f"{format_size(rows * bytes_a_row)} of memory, and {format_size(free)} is free. "
+                "Ask for less with columns= or where=, stream it with Dataset.batches(), "
+                "or aggregate it with Dataset.sql()."
+            )
+
+
+def _peak_bytes(rows: pa.Table) -> int:
+    """While a frame is made, its Arrow source is alive too. The two share only the characters."""
+    total: int = rows.nbytes
+    for name, size in rows.to_pandas().memory_usage(index=False).items():
+        total += 8 * len(rows) if rows[name].type == pa.string() else size
+    return total
+
+
+def require_tables(dataset: Dataset, tables: Iterable[str]) -> None:
+    for table in tables:
+        dataset._files(table)
+
+
+def require_columns(dataset: Dataset, table: str, names: Iterable[str]) -> None:
+    """Raise a DatasetError that names `upgrade` if the dataset is older than one of these."""
+    stored = dataset.columns(table)
+    if missing := [f"{table}.{name}" for name in names if name not in stored]:
+        raise DatasetError(
+            f"{dataset.path} was written by an older mjlog-etl, and has no {', '.join(missing)}. "
+            f"`mjlog-etl upgrade {dataset.path}` adds the newer columns, and needs no logs."
+        )
+
+
+def games_by_part(dataset: Dataset) -> dict[str, int]:
+    """The name of each part that holds games, and how many."""
+    return {name: games for name, games in dataset._files("games").items() if games}
+
+
+def read_rows(dataset: Dataset, table: str, part: str, columns: Sequence[str]) -> pa.Table:
+    return dataset._read(table, part, columns)
+
+
+def game_batches(dataset: Dataset, tables: Sequence[str]) -> Iterator[dict[str, pa.Table]]:
+    """These tables, part by part. A batch holds whole games, in the same order in each table."""
+    for name in games_by_part(dataset):
+        yield {table: dataset._read(table, name) for table in tables}
+
+
+def frames_by_part(dataset: Dataset, *queries: Query) -> Iterator[list[pd.DataFrame]]:
+    """The results of several queries for the same games. Parts empty for the first are skipped."""
+    for query in queries:
+        dataset._require(query)
+    first, *others = queries
+    for part in dataset._filled(first.table):
+        if (rows := dataset._run(first, part)) is not None:
+            yield [first.frame([rows]), *(q.frame([dataset._run(q, part)]) for q in others)]
+
+
+def folder_of_dataset(dataset: object) -> Folder:
+    return dataset._folder if isinstance(dataset, Dataset) else folder_of(dataset)
+
+
+def as_dataset(dataset: str | os.PathLike[str] | Dataset) -> Dataset:
+    return dataset if isinstance(dataset, Dataset) else Dataset(dataset)
+
+
+def load(
+    dataset: str | os.PathLike[str] | Dataset,
+    table: str,
+    columns: Iterable[str] | None = None,
+    *,
+    where: Where | None = None,
+) -> pd.DataFrame:
+    """One table of a dataset as a DataFrame.
+
+    `columns` and `where` may name a column of a parent table, such as `room` or `name`, and the
+    join is done for you. A bare name means the nearest table that has it; `player_rounds.kita`
+    names another.
+
+    `where` maps names to a value, to a list of values, or to an inclusive range `(low, high)`
+    that is open at a `None`. A bare `None` matches null. A row must match every entry.
+    A time without a zone is UTC, and "2020-01" is that whole month.
+
+        etl.load("data/", "turns", ["turn", "shanten"], where={"room": "houou", "turn": (1, 6)})
+
+    `dataset` is a folder, an `s3://` or `gs://` address, or a `Dataset`. An unknown name or value
+    raises UsageError. A damaged file, or a column that the dataset lacks, raises DatasetError.
+    """
+    return as_dataset(dataset).load(table, columns, where=where)

@@ -1,0 +1,1 @@
+"""Changing a dataset: one writer, which commits whole shards."""

@@ -1,0 +1,1 @@
+"""The offline pages: the viewer, the review and the game."""

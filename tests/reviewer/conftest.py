@@ -1,2 +1,0 @@
-from tests.browsers import browser_name, browsers, open_page  # noqa: F401
-from tests.viewer.tab import open_replay  # noqa: F401
