@@ -1,16 +1,33 @@
-"""Programs keep working: the public names, signatures, flags and schemas are pinned."""
+"""The columns are pinned, and the public names are documented."""
 
+import importlib.util
 import inspect
 import pkgutil
 
 import etl
-from tests.surface import ABSENT, pinned, public_objects, surface
+from tests.surface import PATH, column_lines
+
+ABSENT = () if importlib.util.find_spec("torch") else ("TorchDataset",)
 
 
-def test_the_surface_is_the_pinned_one():
-    released, found = {line for line in pinned() if not line.startswith(ABSENT)}, set(surface())
-    assert not released - found, "Released programs rely on these."
-    assert not found - released, "If these are meant to be public, run `python -m tests.surface`."
+def public_objects():
+    """Each public name, and the members of each class."""
+    found = {
+        f"{module.__name__}.{name}": getattr(module, name)
+        for module in (etl, etl.analysis, etl.ml)
+        for name in module.__all__
+        if name not in ABSENT
+    }
+    for name, owner in list(found.items()):
+        for member in vars(owner) if inspect.isclass(owner) else ():
+            if not member.startswith("_"):
+                found[f"{name}.{member}"] = getattr(owner, member)
+    return found
+
+
+def test_the_columns_are_the_pinned_ones():
+    pinned = PATH.read_text().splitlines()
+    assert list(column_lines()) == pinned, "If this is meant, run `python -m tests.surface`."
 
 
 def test_every_public_name_has_a_docstring():

@@ -1,6 +1,7 @@
 """The command line. Each command's module is light, and imports its work only when it runs."""
 
 import argparse
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ from etl.cli import (
     view,
 )
 from etl.errors import EtlError
+
+_log = logging.getLogger("etl")
 
 _COMMANDS = (
     *(convert, info, check, upgrade),
@@ -58,16 +61,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):  # not every console can show every name
             stream.reconfigure(errors="backslashreplace")
     arguments = build_parser().parse_args(argv)
+    messages = logging.StreamHandler()
+    messages.setFormatter(logging.Formatter("mjlog-etl: %(message)s"))
+    _log.addHandler(messages)
+    status = 0
     try:
-        status: int = arguments.run(arguments)
+        status = arguments.run(arguments)
         sys.stdout.flush()
-        return status
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except (EtlError, OSError) as error:
-        print(f"mjlog-etl: {error}", file=sys.stderr)
-        return 2
+        _log.error("%s", error)
+        status = 2
     except KeyboardInterrupt:
-        print("mjlog-etl: interrupted.", file=sys.stderr)
-        return 130
+        _log.error("interrupted.")
+        status = 130
+    finally:
+        _log.removeHandler(messages)
+    return status
