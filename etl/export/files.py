@@ -48,7 +48,7 @@ def export(
             if not _GAME_ID.fullmatch(game["game_id"]):
                 raise DatasetError(f"{game['game_id']!r} is no game id; was the dataset edited?")
             path = out / f"{game['game_id']}{suffix}{'.gz' if compress else ''}"
-            write_whole(path, text.encode(), compress)
+            write_whole(path, text.encode(), compress, overwrite=True)
             yield path
 
 

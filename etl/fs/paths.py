@@ -1,15 +1,16 @@
-"""Paths that a user gives, and the files that are saved to them."""
+"""Paths that a user gives, and the files that are saved to them. No input is written over."""
 
 import gzip
 import os
+import secrets
 import time
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from etl.errors import UsageError
 from etl.fs.remote import address_of
 
-_DOCTYPE = b"<!doctype html"
 _PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6, 1, 1, 2, 2, 3)  # seconds
 
 
@@ -41,10 +42,46 @@ def patiently(change: Callable[..., object], *paths: Path) -> None:
     change(*paths)
 
 
-def write_whole(path: Path, data: bytes, compress: bool) -> None:
-    """The file appears whole or not at all, and the same data gives the same bytes."""
+def protect_inputs(target: Path, inputs: Iterable[str | Path]) -> None:
+    """Raises UsageError if replacing this file or folder would destroy an input, or part of one.
+
+    Files are compared by what they are, so no link or other spelling of a path gets past this.
+    """
+    if not target.exists():
+        return
+    for given in filter(os.path.exists, inputs):
+        if _lies_in(Path(given), target) or (target.is_file() and _lies_in(target, Path(given))):
+            raise UsageError(
+                f"Writing to {target} would destroy the input {given}, or part of it. "
+                "Choose another place for the output."
+            )
+
+
+def _lies_in(path: Path, place: Path) -> bool:
+    entry = path.parent.resolve() / path.name  # if it is a link, both of its ends count
+    return any(map(place.samefile, (path, *entry.parents, *path.resolve().parents)))
+
+
+def holds(path: Path, data: bytes, compress: bool = False) -> bool:
+    """Whether the file is what `write_whole` makes of this data, by whichever build of zlib."""
+    try:
+        with (gzip.open if compress else open)(path, "rb") as file:
+            return bool(file.read(len(data) + 1) == data)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        return False
+
+
+def write_whole(path: Path, data: bytes, compress: bool = False, overwrite: bool = False) -> None:
+    """The file appears whole or not at all, and the same data gives the same bytes.
+
+    Raises UsageError if it is there with other content, unless `overwrite`.
+    """
+    if not overwrite and path.exists():
+        if holds(path, data, compress):
+            return
+        raise UsageError(f"{path} exists and holds something else. Choose another folder.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
+    draft = path.with_name(f".{secrets.token_hex(8)}.part")
     try:
         draft.write_bytes(gzip.compress(data, 6, mtime=0) if compress else data)
         patiently(os.replace, draft, path)
@@ -52,17 +89,24 @@ def write_whole(path: Path, data: bytes, compress: bool) -> None:
         draft.unlink(missing_ok=True)
 
 
-def page_path(given: object) -> Path:
-    """Where a page may be saved. It replaces nothing but a page: a slip must not cost a log."""
+def output_path(given: object, starts_with: bytes, what: str) -> Path:
+    """Where one named output may be saved. A slip must not cost a log, a model or a table.
+
+    So it replaces only an earlier output of its kind, which is known by how it starts.
+    """
     path = user_path(given)
     if path.is_dir() or not path.parent.is_dir():
         why = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
         raise UsageError(f"{path} cannot be written: {why}.")
-    if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
+    if path.is_file():
         with path.open("rb") as file:
-            if not _DOCTYPE.startswith(file.read(len(_DOCTYPE)).lower()):
-                raise UsageError(f"{path} exists and is not HTML. Give the page a name of its own.")
+            if file.read(len(starts_with)).lower() not in (b"", starts_with.lower()):
+                raise UsageError(f"{path} exists and is not {what}. Choose another name.")
     return path
+
+
+def page_path(given: object) -> Path:
+    return output_path(given, b"<!doctype html", "HTML")
 
 
 def save_page(given: object, html: str) -> None:
