@@ -12,6 +12,7 @@ A figure `x` has its interval in `x_low` and `x_high`. `plot` draws any of these
 """
 
 from etl.analysis.choices import push_fold, riichi_or_dama
+from etl.analysis.estimates import estimate
 from etl.analysis.page import Report, report
 from etl.analysis.players import player_stats
 from etl.analysis.plots import plot
@@ -27,6 +28,7 @@ from etl.analysis.statistics import (
 __all__ = [
     "Report",
     "deal_ins",
+    "estimate",
     "placement_odds",
     "player_stats",
     "plot",

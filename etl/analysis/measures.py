@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from etl.analysis.intervals import is_apart
+from etl.analysis.row_intervals import is_apart
 
 
 class Measure(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from etl.analysis.intervals import ratio
+from etl.analysis.row_intervals import ratio
 from etl.analysis.selection import By, GroupedRows, Source, names_in
 from etl.analysis.tally import Tally, in_order, joined
 from etl.store.read.query import Query, Where

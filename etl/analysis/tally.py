@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from etl.analysis.intervals import Floats, student, wilson
 from etl.analysis.measures import COUNTS, MEASURES, keys_of
+from etl.analysis.row_intervals import Floats, student, wilson
 
 
 class Tally:

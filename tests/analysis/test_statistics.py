@@ -7,8 +7,8 @@ from pandas.testing import assert_frame_equal
 
 import etl
 from etl import analysis
-from etl.analysis.intervals import is_apart, ratio, student, wilson
 from etl.analysis.measures import MEASURES, keys_of
+from etl.analysis.row_intervals import is_apart, ratio, student, wilson
 from etl.store.read import dataset as dataset_module
 from tests.paths import ROOT, SAMPLE_LOGS
 from tests.varied import SCRIPT
