@@ -1,21 +1,18 @@
 """Cutting a file of many games, in mjai or in Tenhou's JSON, into texts of one game each."""
 
-import codecs
-import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from etl.formats.mjai.marks import game_starts, is_mjai
 from etl.formats.tenhou_json.marks import LOG_KEY, continues, has_address
-from etl.formats.text import starts_as_json
+from etl.formats.text import as_utf8, starts_as_json, utf8_stream
 
 _BRACE = re.compile(rb'"(?:[^"\\\n]|\\.)*"?|\n\{|[{}]')
 
 
 def may_hold_many(head: bytes) -> bool:
     """Whether a file that starts with these bytes is worth giving to `split_games`."""
-    head = head.replace(b"\0", b"")
+    head = as_utf8(head)
     return starts_as_json(head) or has_address(head)
 
 
@@ -30,10 +27,7 @@ def split_games(chunks: Iterable[bytes], limit: int) -> Iterator[bytes]:
         if len(head) > limit:
             break
     whole = head[: limit + 1]
-    if (encoding := json.detect_encoding(head)) in ("utf-16", "utf-32"):
-        rest = map(str.encode, codecs.iterdecode(chain([head], rest), encoding, "replace"))
-        head = next(rest, b"")
-    stream, is_short = chain([head], rest), len(whole) <= limit
+    stream, head, is_short = utf8_stream(head, rest), as_utf8(head), len(whole) <= limit
     if not starts_as_json(head):
         games = _addresses(stream, limit) if has_address(head) else iter([whole])
     elif is_mjai(head):

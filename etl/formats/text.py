@@ -3,13 +3,14 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from etl.errors import LogError
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*[\[{]")
+_WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)  # and UTF32_LE
 _SPACE = re.compile(r"[\s\ufeff]*")
 _DECODER = json.JSONDecoder()
 
@@ -19,15 +20,26 @@ def starts_as_json(data: bytes) -> bool:
 
 
 def as_utf8(data: bytes) -> bytes:
-    """A text in any encoding that JSON allows, or in Shift_JIS as Windows writes it."""
-    if data.isascii() and b"\0" not in data[:4]:
-        return data
-    for encoding in (json.detect_encoding(data), "cp932"):
-        with suppress(UnicodeError):
-            # Not final: a file may be cut off inside a character.
-            text = codecs.getincrementaldecoder(encoding)().decode(data)
-            return data if encoding == "utf-8" else text.encode()
-    return data
+    """Without its BOM. Text is UTF-8 unless a BOM says otherwise, as Windows PowerShell's does."""
+    return b"".join(utf8_stream(data, ()))
+
+
+def utf8_stream(head: bytes, rest: Iterable[bytes]) -> Iterator[bytes]:
+    """`as_utf8`, for a text that comes in pieces."""
+    if head.startswith(_WIDE_BOMS):
+        texts = codecs.iterdecode(chain([head], rest), json.detect_encoding(head), "replace")
+        return map(str.encode, texts)
+    return chain([head.removeprefix(codecs.BOM_UTF8)], rest)
+
+
+def decode(data: bytes) -> str:
+    """Raises LogError unless it is UTF-8. It may be cut off inside a character."""
+    try:
+        return codecs.utf_8_decode(data)[0]
+    except UnicodeDecodeError as error:
+        raise LogError(
+            "malformed", f"the text is not UTF-8, from byte {error.start} on; save it as UTF-8"
+        ) from None
 
 
 def first_value(text: str, start: int = 0) -> tuple[Any, int]:
@@ -46,10 +58,7 @@ def first_value(text: str, start: int = 0) -> tuple[Any, int]:
 
 def json_values(data: bytes) -> Iterator[Any]:
     """The values of a UTF-8 text, one after another."""
-    try:
-        text = codecs.utf_8_decode(data)[0]
-    except UnicodeDecodeError as error:
-        raise LogError("malformed", f"byte {error.start} is not part of any text") from None
+    text = decode(data)
     at = _skip_space(text, 0)
     while at < len(text):
         value, at = first_value(text, at)

@@ -30,7 +30,7 @@ from etl.formats.reconstruct.sketch import (
     players_named,
     scores_of,
 )
-from etl.formats.text import json_values, starts_as_json
+from etl.formats.text import decode, json_values, starts_as_json
 from etl.mahjong.events import DORA, DRAW, NO_WIN, RON
 from etl.mahjong.rules import HAND_SIZE
 from etl.mahjong.tiles import NONE
@@ -51,6 +51,7 @@ def sniff(text: bytes) -> bool:
 
 def read(text: bytes) -> Sketch:
     """Raises LogError if the text is broken or hides tiles. This checks no move."""
+    decode(text)
     lines, unit = text.split(b"\n"), "line"
     if not _is_event(text.lstrip().partition(b"\n")[0]):
         lines, unit = list(_one_event_a_line(text)), "event"

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from etl.errors import LogError
-from etl.formats.text import as_utf8, first_value
+from etl.formats.text import decode, first_value
 
 LOG_KEY = re.compile(rb'"log"\s*:\s*\[\s*\[')
 _ADDRESS = re.compile(
@@ -20,7 +20,7 @@ def has_address(data: bytes) -> bool:
 
 def object_in(address: bytes) -> Any:
     """Parameters such as `&ts=0` may follow the object."""
-    text = as_utf8(address).partition(b"json=")[2].decode(errors="replace")
+    text = decode(address.partition(b"json=")[2])
     return first_value(text if text.startswith('{"') else unquote(text))[0]
 
 
