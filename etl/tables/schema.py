@@ -68,12 +68,11 @@ def _pandas_column(name: str, column: Column) -> dict[str, Any]:
     type_name = column.type.name
     pandas_type = numpy_type = type_name
     metadata: dict[str, Any] | None = None
-    if type_name == "category":
-        pandas_type, numpy_type = "categorical", str(_arrow_type(column).index_type)
-        metadata = {"num_categories": len(column.type.labels), "ordered": False}
-    elif type_name == "timestamp":
+    if type_name == "timestamp":
         pandas_type, numpy_type, metadata = "datetimetz", "datetime64[us]", {"timezone": "UTC"}
-    elif type_name == "string":
+    elif type_name in ("string", "category"):
+        # Told of a category, fastparquet reads the codes of every file by one file's labels.
+        # pyarrow goes by the Arrow type, and still gives one.
         pandas_type, numpy_type = "unicode", "object"
     elif column.nullable and type_name != "float64":
         numpy_type = "boolean" if type_name == "bool" else type_name.capitalize()

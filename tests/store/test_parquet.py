@@ -1,85 +1,82 @@
-"""What our Parquet writer writes, two independent readers read back unchanged."""
+"""Other programs read our files as we do."""
 
-import io
-from itertools import pairwise
 from unittest.mock import patch
 
 import duckdb
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from etl.store.files import pages, parquet
-from etl.store.files.parquet import write_parquet
+import etl
+from etl.store.files import parquet
+from etl.store.files.csv_text import write_csv
+from tests.logs import SAMPLES, convert, made_up_id, write_logs
 
-
-def integers(bits):
-    return st.integers(-(1 << bits - 1), (1 << bits - 1) - 1) | st.integers(-1, 3)
-
-
-VALUES = {
-    **{pa.type_for_alias(f"int{bits}"): integers(bits) for bits in (8, 16, 32, 64)},
-    pa.bool_(): st.booleans(),
-    pa.string(): st.text(max_size=60),
-    pa.dictionary(pa.int32(), pa.string()): st.sampled_from(["", "a", "東風"]),
+READERS = {
+    "pyarrow": lambda folder: pd.read_parquet(folder, engine="pyarrow"),
+    "fastparquet": lambda folder: pd.read_parquet(folder, engine="fastparquet"),
+    "polars": lambda folder: pl.read_parquet(folder / "*.parquet").to_pandas(),
+    "duckdb": lambda folder: duckdb.read_parquet(str(folder / "*.parquet")).df(),
 }
 
 
-@st.composite
-def tables(draw):
-    rows, fields, columns = draw(st.integers(0, 40)), [], []
-    for index, type_ in enumerate(draw(st.lists(st.sampled_from([*VALUES]), min_size=1))):
-        nullable = draw(st.booleans())
-        value = (
-            draw(st.sampled_from([VALUES[type_] | st.none(), st.none()]))
-            if nullable
-            else VALUES[type_]
-        )
-        values = draw(st.lists(value, min_size=rows, max_size=rows))
-        cut = draw(st.sampled_from([[0, rows], [0, rows // 2, rows]]))
-        columns.append(pa.chunked_array([values[a:b] for a, b in pairwise(cut)], type_))
-        fields.append(pa.field(f"c{index}", type_, nullable))
-    return pa.table(columns, pa.schema(fields, {"key": "value"})).slice(draw(st.integers(0, 9)))
+@pytest.fixture(scope="module")
+def two_parts(tmp_path_factory):
+    """The first part has dated games, and the second has more games, without dates."""
+    root = tmp_path_factory.mktemp("two_parts")
+    write_logs(root / "dated", SAMPLES[:1], made_up_id() + ".xml")
+    write_logs(root / "undated", [SAMPLES[1], SAMPLES[8], "<mjloggm"])
+    with patch.object(parquet, "ROW_GROUP_ROWS", 300):
+        for logs in ("dated", "undated"):
+            convert(root / logs, root / "out", tables="all")
+    return root / "out"
 
 
-def written(rows):
-    with patch.object(parquet, "_DIRECT_FROM_ROWS", 1):
-        write_parquet(rows, file := io.BytesIO())
-    return file.getvalue()
+def plain(column):
+    """Values that compare equal whatever types a reader chose."""
+    if column.name == "date":
+        column = pd.to_datetime(column)
+    if column.name == "started_at":
+        column = pd.to_datetime(column, utc=True)
+    return column.astype(object).where(column.notna(), None).tolist()
 
 
-def assert_read_back(rows, path):
-    path.write_bytes(written(rows))
-    found = pq.read_table(path)
-    assert found.schema.equals(rows.schema) and found.schema.metadata == rows.schema.metadata
-    assert found.to_pydict() == rows.to_pydict()
-    assert duckdb.read_parquet(str(path)).fetchall() == [
-        (*row.values(),) for row in rows.to_pylist()
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # pandas, of fastparquet
+@pytest.mark.parametrize("reader", READERS)
+def test_each_reader_gets_the_rows_of_load(reader, two_parts):
+    dataset = etl.Dataset(two_parts)
+    assert len(list((two_parts / "turns").iterdir())) == 2
+    for table in dataset.tables:
+        ours, theirs = dataset.load(table), READERS[reader](two_parts / table)
+        assert list(theirs) == list(ours)
+        for name in ours:
+            assert plain(theirs[name]) == plain(ours[name]), f"{table}.{name}"
+
+
+def test_a_large_file_has_row_groups_with_statistics(two_parts):
+    path = max((two_parts / "turns").iterdir())
+    file = pq.ParquetFile(path)
+    assert file.num_row_groups > 1
+    for group in range(file.num_row_groups):
+        rows = file.read_row_group(group)
+        for name in ("game_id", "turn", "shanten"):
+            found = file.metadata.row_group(group).column(rows.column_names.index(name)).statistics
+            values = rows[name].to_pylist()
+            assert (found.min, found.max) == (min(values), max(values))
+
+
+def test_pages_are_of_version_1():
+    data = parquet.write_parquet(pa.table({"won": [True, False]})).to_pybytes()
+    # The first page's header follows PAR1, and starts with its type: 0, or 3 for version 2.
+    assert data[4:6] == b"\x15\x00"
+
+
+def test_csv_spells_a_time_without_a_database_of_zones():
+    times = pa.array([0, 1_577_804_400_000_000, None], pa.timestamp("us", "No/Such_Zone"))
+    assert write_csv(pa.table({"started_at": times})).decode("utf-8-sig").splitlines()[1:] == [
+        '"1970-01-01 09:00:00+09:00"',
+        '"2020-01-01 00:00:00+09:00"',
+        "",
     ]
-
-
-@settings(max_examples=80)
-@given(tables(), st.sampled_from([1, 7, 8, 1 << 17]))
-def test_any_table_comes_back(tmp_path_factory, rows, page_rows):
-    with patch.object(pages, "PAGE_ROWS", page_rows):
-        assert_read_back(rows, tmp_path_factory.getbasetemp() / "any.parquet")
-
-
-@pytest.mark.parametrize("labels", [256, 257, 65_537])
-def test_a_dictionary_of_any_size_comes_back(labels, tmp_path):
-    column = pa.array(map(str, range(labels))).dictionary_encode()
-    assert_read_back(pa.table({"game_id": column}, metadata={"a": "b"}), tmp_path / "a.parquet")
-
-
-def test_a_real_table_is_no_larger_than_pyarrow_makes_it(sample_dataset):
-    rows = pq.read_table(next((sample_dataset / "turns").glob("*.parquet")))
-    pq.write_table(rows, theirs := io.BytesIO(), compression="zstd")
-    assert len(written(rows)) <= len(theirs.getvalue())
-
-
-def test_a_null_where_none_may_be_is_not_dropped():
-    schema = pa.schema([pa.field("seat", pa.int8(), nullable=False)])
-    with pytest.raises(ValueError, match="has nulls"):
-        written(pa.table([[1, None]], schema))

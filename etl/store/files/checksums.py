@@ -25,7 +25,8 @@ class MismatchError(Exception):
 
 
 def with_column_hashes(parquet: Any) -> bytes:
-    data, (metadata, footer) = memoryview(parquet), _footer_of(parquet)
+    data = memoryview(parquet).cast("B")
+    metadata, footer = _footer_of(data)
     hashes = (_hash(data, _ranges(metadata, index)) for index in range(metadata.num_columns))
     return b"".join([data[:footer], *hashes, data[footer:]])
 

@@ -1,10 +1,14 @@
 """Tables as CSV, safe to open in a spreadsheet, and back with their types."""
 
+import io
+from datetime import datetime
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from etl.mahjong.sites import JAPAN
 from etl.tables.registry import row_of
 from etl.tables.schema import labels_array, schema_of
 
@@ -13,11 +17,22 @@ _FORMULA_START = "^([=+\\-@'\t\r])"
 _MOST_DECIMALS = 6
 
 
-def write_csv(rows: pa.Table, file: object) -> None:
+def write_csv(rows: pa.Table) -> bytes:
     for index, field in enumerate(rows.schema):
         if field.type == pa.float64():
             rows = rows.set_column(index, field.name, _with_a_point(rows[index]))
-    csv.write_csv(_replace_in_free_text(rows, _FORMULA_START, r"'\1"), file)
+        elif pa.types.is_timestamp(field.type):
+            rows = rows.set_column(index, field.name, _as_text(rows[index]))
+    sink = io.BytesIO()
+    csv.write_csv(_replace_in_free_text(rows, _FORMULA_START, r"'\1"), sink)
+    return sink.getvalue()
+
+
+def _as_text(times: pa.ChunkedArray) -> pa.Array:
+    """Arrow would look the zone up in a database, which Windows lacks."""
+    seconds = times.cast(pa.timestamp("s")).cast(pa.int64()).to_pylist()
+    texts = [None if each is None else str(datetime.fromtimestamp(each, JAPAN)) for each in seconds]
+    return pa.array(texts, pa.string())
 
 
 def _with_a_point(floats: pa.ChunkedArray) -> pa.ChunkedArray:

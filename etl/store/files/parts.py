@@ -1,6 +1,5 @@
 """One file of one table, as Parquet or as CSV. Nothing is decoded before it has been verified."""
 
-import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -28,14 +27,12 @@ class DamagedPartError(DatasetError):
 
 
 def encode(rows: pa.Table, format_: str, with_hashes: bool) -> bytes:
-    sink = io.BytesIO()
     if format_ == "csv":
         from etl.store.files.csv_text import write_csv
 
-        write_csv(rows, sink)
-        return sink.getvalue()
-    write_parquet(rows, sink)
-    return checksums.with_column_hashes(sink.getvalue()) if with_hashes else sink.getvalue()
+        return write_csv(rows)
+    data = write_parquet(rows)
+    return checksums.with_column_hashes(data) if with_hashes else bytes(data)
 
 
 def decode(table: str, path: str, data: Any, columns: Sequence[str]) -> pa.Table:
