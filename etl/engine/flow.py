@@ -41,8 +41,14 @@ def next_round(
     extra_wind_is_over = is_all_last(rules, number - 4)
     if may_end or extra_wind_is_over:
         return NONE, 0
-    number = number + 1 if dealer + 1 < rules.players else number - dealer + 4
-    return number, 0 if result == BY_RON or result == BY_TSUMO else honba + 1
+    is_win = result == BY_RON or result == BY_TSUMO
+    return with_next_dealer(number, rules.players), 0 if is_win else honba + 1
+
+
+@compiled
+def with_next_dealer(number: int, players: int) -> int:
+    """The number of the round that follows when the deal passes on."""
+    return number + 1 if number % 4 + 1 < players else number // 4 * 4 + 4
 
 
 @compiled

@@ -1,6 +1,6 @@
 """From an action to the event that a log shows, with actual tiles, and back."""
 
-from etl.engine.state import IN_HAND, RoundState
+from etl.engine.state import IN_HAND, IllegalMoveError, RoundState
 from etl.jit.compiler import compiled
 from etl.mahjong.actions import (
     DO_ANKAN,
@@ -46,7 +46,7 @@ from etl.mahjong.tiles import FACES, NONE, NORTH, face_of, kind_of_face
 def event_of(state: RoundState, seat: int, action: int) -> tuple[int, int, int, int, int]:
     """The type, seat, tile, meld and from_seat of a legal action. A pass or an abort has none."""
     if action < FACES:
-        return DISCARD, seat, _tile_with_face(state, seat, action, NONE), 0, NONE
+        return DISCARD, seat, held_tile(state, seat, action, NONE, True), 0, NONE
     if action == DO_RIICHI:
         return RIICHI, seat, NONE, 0, NONE
     if action == DO_TSUMO:
@@ -81,14 +81,16 @@ def action_of(event: Event, red_fives: bool) -> int:
 
 
 @compiled
-def _tile_with_face(state: RoundState, seat: int, face: int, other_than: int) -> int:
-    """A tile of the seat's that shows this face: the drawn one, if that does."""
-    found, first = NONE, 4 * kind_of_face(face)
+def held_tile(state: RoundState, seat: int, face: int, other_than: int, drawn_first: bool) -> int:
+    """A tile of the seat's that shows this face. The one just drawn is the first choice or last."""
+    found, first, drawn = NONE, 4 * kind_of_face(face), state.hands[seat].drawn
     for tile in range(first, first + 4):
         is_held = state.place[tile] == IN_HAND + seat and tile != other_than
         fits = is_held and face_of(tile, state.board.rules.red_fives) == face
-        if fits and (found == NONE or tile == state.hands[seat].drawn):
+        if fits and (found == NONE or drawn == (tile if drawn_first else found)):
             found = tile
+    if found == NONE:
+        raise IllegalMoveError("the tile is not in the hand")
     return found
 
 
@@ -96,7 +98,7 @@ def _tile_with_face(state: RoundState, seat: int, face: int, other_than: int) ->
 def _meld_code_of(state: RoundState, seat: int, action: int) -> int:
     board = state.board
     if action == DO_KITA:
-        return kita_code(_tile_with_face(state, seat, NORTH, NONE))
+        return kita_code(held_tile(state, seat, NORTH, NONE, True))
     if action >= DO_KAKAN:
         melds = board.seats[seat].melds
         return kakan_code(melds.codes[find_pon(melds, action - DO_KAKAN)])
@@ -106,8 +108,8 @@ def _meld_code_of(state: RoundState, seat: int, action: int) -> int:
     if action == DO_DAIMINKAN:
         return kan_code(board.offered, offset)
     first_face, second_face = faces_used(action)
-    first = _tile_with_face(state, seat, first_face, NONE)
-    second = _tile_with_face(state, seat, second_face, first)
+    first = held_tile(state, seat, first_face, NONE, True)
+    second = held_tile(state, seat, second_face, first, True)
     if action >= DO_PON:
         return pon_code(board.offered, first, second, offset)
     return chi_code(board.offered, first, second)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from etl.jit.records import Array, Record, dtype_of
-from etl.mahjong.tiles import NONE, Indicators
+from etl.mahjong.tiles import Indicators
 
 EVENT_TYPES = (
     *("deal", "draw", "discard", "chi", "pon", "daiminkan", "ankan", "kakan", "kita"),
@@ -128,13 +128,6 @@ class Game:
     log_format: str = "mjlog"
     site: str | None = "tenhou"
     trusted: bool = False  # it comes from a dataset, so only its moves are checked
-
-
-def pack_event(
-    type_: int, seat: int = NONE, tile: int = NONE, meld: int = 0, from_seat: int = NONE
-) -> bytes:
-    """The bytes of an `Event`."""
-    return struct.pack("<bbhHbb", type_, seat, tile, meld, from_seat, 0)
 
 
 def pack_records(record: type[Record], fields: Sequence[int]) -> NDArray[Any]:

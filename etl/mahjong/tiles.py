@@ -30,7 +30,6 @@ DRAGONS = mask_of(31, 32, 33)
 HONORS = WINDS | DRAGONS
 TERMINALS = mask_of(0, 8, 9, 17, 18, 26)
 ORPHANS = TERMINALS | HONORS
-FIVES = mask_of(4, 13, 22)
 MIDDLE_MAN = mask_of(*range(1, 8))
 
 Counts = Annotated[Array[int], KINDS, "i1"]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from etl.engine.flow import with_next_dealer
 from etl.engine.refusals import illegal_move
 from etl.engine.state import IllegalMoveError
 from etl.errors import LogError
@@ -93,7 +94,7 @@ def _find_gaps(sketch: Sketch) -> list[bool]:
             raise LogError("illegal", f"{_name_of(round_)} comes after {_name_of(last)}", index, 0)
         winners = [ending.winner for ending in last.endings]
         stays = last.number, last.honba + 1
-        moves_on = last.number + 1 if dealer + 1 < players else last.number - dealer + 4
+        moves_on = with_next_dealer(last.number, players)
         possible = stays, (moves_on, last.honba + 1), (moves_on, 0)
         usual = possible[:2] if winners == [NONE] else [possible[0 if dealer in winners else 2]]
         # Lobbies have their own rules for when the dealer stays.

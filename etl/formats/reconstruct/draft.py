@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from etl.engine.state import IN_HAND, IN_WALL, IllegalMoveError, RoundState
+from etl.engine.state import IN_WALL, IllegalMoveError, RoundState
 from etl.engine.tracker import apply_event
 from etl.jit.compiler import compiled
 from etl.jit.records import Array, Record
@@ -98,17 +98,3 @@ def unseen_tile(state: RoundState, face: int) -> int:
         if state.place[tile] == IN_WALL and face_of(tile, state.board.rules.red_fives) == face:
             return tile
     raise IllegalMoveError("every copy of this tile has already been seen")
-
-
-@compiled
-def held_tile(state: RoundState, seat: int, face: int, other_than: int) -> int:
-    """A tile of the seat's with this face, and the one just drawn only if there is no other."""
-    found, first = NONE, 4 * kind_of_face(face)
-    for tile in range(first, first + 4):
-        is_held = state.place[tile] == IN_HAND + seat and tile != other_than
-        fits = is_held and face_of(tile, state.board.rules.red_fives) == face
-        if fits and (found == NONE or found == state.hands[seat].drawn):
-            found = tile
-    if found == NONE:
-        raise IllegalMoveError("the tile is not in the hand")
-    return found

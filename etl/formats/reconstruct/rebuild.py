@@ -1,6 +1,7 @@
 """The kernel that plays a sketch on the tracker, giving each tile an id as it goes."""
 
 from etl.engine.flow import next_round, pay_leftover_sticks, set_final_points
+from etl.engine.moves import held_tile
 from etl.engine.state import DISCARDED, DRAWN, IllegalMoveError, RoundState, in_riichi
 from etl.engine.tracker import start_round
 from etl.formats.reconstruct.draft import (
@@ -9,7 +10,6 @@ from etl.formats.reconstruct.draft import (
     RoundRecord,
     accept_riichi,
     begin_event,
-    held_tile,
     play_event,
     unseen_tile,
 )
@@ -159,7 +159,7 @@ def _discarded_tile(state: RoundState, move: Move) -> int:
         raise IllegalMoveError("it is marked as a tsumogiri, and is not the tile just drawn")
     if move.tsumogiri != 0 and is_like_drawn:
         return drawn
-    return held_tile(state, move.seat, move.face, NONE)
+    return held_tile(state, move.seat, move.face, NONE, False)
 
 
 @compiled
@@ -172,8 +172,8 @@ def _claimed_meld(state: RoundState, move: Move) -> int:
     offset = (board.actor - seat) % 4
     if move.type == DAIMINKAN:
         return kan_code(board.offered, offset)
-    first = held_tile(state, seat, move.used[0], NONE)
-    second = held_tile(state, seat, move.used[1], first)
+    first = held_tile(state, seat, move.used[0], NONE, False)
+    second = held_tile(state, seat, move.used[1], first, False)
     if move.type == PON:
         return pon_code(board.offered, first, second, offset)
     return chi_code(board.offered, first, second)
@@ -184,10 +184,9 @@ def _own_meld(state: RoundState, move: Move) -> int:
     kind, melds = kind_of_face(move.face), state.board.seats[move.seat].melds
     if move.type == ANKAN:
         return kan_code(4 * kind, 0)
-    tile = held_tile(state, move.seat, move.face, NONE)
+    tile = held_tile(state, move.seat, move.face, NONE, True)
     if move.type != KAKAN:
-        drawn = state.hands[move.seat].drawn
-        return kita_code(drawn if drawn >> 2 == kind else tile)
+        return kita_code(tile)
     if find_pon(melds, kind) == NONE:
         raise IllegalMoveError("the seat has no such pon")
     return kakan_code(melds.codes[find_pon(melds, kind)])
