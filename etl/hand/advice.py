@@ -42,7 +42,7 @@ _SUITED = sorted(range(EAST), key=lambda kind: -abs(kind % 9 - 4))
 _OUTSIDE_IN = np.array([*range(EAST, KINDS), *_SUITED, *range(KINDS, FACES)])
 
 
-class Question(Record):
+class AdviceQuestion(Record):
     counts: Counts  # the concealed tiles, with one to discard
     reds: int  # mask of kinds
     melds: Melds
@@ -89,7 +89,7 @@ class _Frame(Record):
 class Search(Record):
     """Fill in `question` and call `solve`."""
 
-    question: Question
+    question: AdviceQuestion
     count: int
     answers: Annotated[Array[Answer], 14]  # by falling points
     # Scratch:
@@ -272,7 +272,7 @@ def _try_next(search: Search, frame: _Frame) -> bool:
 
 
 @compiled
-def _finish(question: Question, frame: _Frame, figures: Array[float]) -> None:
+def _finish(question: AdviceQuestion, frame: _Frame, figures: Array[float]) -> None:
     """Work back from the last draw."""
     tenpai, win, points = 1.0 if frame.shanten == TENPAI else 0.0, 0.0, 0.0
     for draw in range(question.draws, -1, -1):

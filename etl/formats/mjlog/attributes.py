@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote_to_bytes
 
-from etl.formats.mjlog.values import MAX_SCORE, BadValueError
+from etl.formats.mjlog.values import MAX_SCORE, BadTagError
 
 _WHOLE_NUMBER = re.compile(r"\s*[+-]?[0-9]{1,19}\s*")
 
@@ -23,7 +23,7 @@ def score_of(text: str) -> int:
 def _whole_number(text: str, what: str, low: int, high: int) -> int:
     if _WHOLE_NUMBER.fullmatch(text) and low <= (value := int(text)) <= high:
         return value
-    raise BadValueError(why_not_a_number(text, what))
+    raise BadTagError(why_not_a_number(text, what))
 
 
 def why_not_a_number(text: str, what: str) -> str:
@@ -38,7 +38,7 @@ def decimal(text: str) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise BadValueError(f"{text[:20]!r} is not a number")
+        raise BadTagError(f"{text[:20]!r} is not a number")
     return value
 
 

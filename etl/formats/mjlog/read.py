@@ -15,14 +15,14 @@ from etl.errors import LogError
 from etl.formats.mjlog import spelling
 from etl.formats.mjlog.attributes import dan_of, decimal, player_name, score_of, why_not_a_number
 from etl.formats.mjlog.scanner import scan_log
-from etl.formats.mjlog.tags import CaptureError, MisplacedTagError, Scan, Tally, TooManyError
-from etl.formats.mjlog.values import LIST_FAULTS, BadNumberError, BadValueError, Tag
+from etl.formats.mjlog.tags import CaptureError, MisplacedTagError, Scan, ScanSummary, TooManyError
+from etl.formats.mjlog.values import LIST_FAULTS, BadNumberError, BadTagError, Tag
 from etl.jit.records import Record, boxed, dtype_of, new, offset_of
 from etl.mahjong.bits import members
 from etl.mahjong.events import SEXES, Event, Game, LoggedNoWin, LoggedWin, Player, Round
 from etl.mahjong.tiles import NONE
 
-_FAULTS = (BadValueError, CaptureError, MisplacedTagError, TooManyError)
+_FAULTS = (BadTagError, CaptureError, MisplacedTagError, TooManyError)
 _NUMBERS = {
     **dict.fromkeys((spelling.WHO, spelling.FROM_WHO), "a seat"),
     **dict.fromkeys((spelling.HAI, spelling.MACHI), "a tile"),
@@ -40,7 +40,7 @@ _ARRAYS: dict[str, type[Record]] = {
 _PLACES = [(offset_of(Scan, name), dtype_of(record)) for name, record in _ARRAYS.items()]
 
 # Records are read as lists of their int64 words: numpy takes a microsecond for each field.
-_COUNTS = offset_of(Tally, "players_tag") // 8
+_COUNTS = offset_of(ScanSummary, "players_tag") // 8
 _TAG_WORDS = dtype_of(Tag).itemsize // 8
 _TAG, _LIST_FAULT, _FAULTY_TAG = (
     offset_of(Scan, "cursor", field) // 8 for field in ("tag", "fault", "faulty_tag")
@@ -153,7 +153,7 @@ class MjlogReader:
                     names, dans, rates, map(str.strip, sexes), strict=False
                 )
             ]
-        except BadValueError as error:
+        except BadTagError as error:
             raise _malformed(tag, str(error)) from None
         for seat in members(left) if left else ():
             players[seat].disconnected = True
@@ -163,15 +163,15 @@ class MjlogReader:
         values = (self._value(tag, spelling.OWARI) or "").split(",")
         try:
             if len(values) < 2 * len(players):
-                raise BadValueError(f"owari has {len(values)} values")
+                raise BadTagError(f"owari has {len(values)} values")
             for player, score, points in zip(players, values[::2], values[1::2], strict=False):
                 player.final_score, player.final_points = score_of(score), decimal(points)
-        except BadValueError as error:
+        except BadTagError as error:
             raise _malformed(tag, str(error)) from None
 
     def _finished_part(self, has_final_scores: bool, keep_partial: bool) -> tuple[int, int]:
         """The numbers of rounds and events to keep of a log that does not end as it should."""
-        rounds, events = int(self._scan.tally.rounds), int(self._scan.tally.events)
+        rounds, events = int(self._scan.summary.rounds), int(self._scan.summary.events)
         last = self._scan.rounds[rounds - 1]
         place = (rounds - 1, events - int(last.first_event)) if rounds else (None, None)
         if has_final_scores:
@@ -188,7 +188,7 @@ class MjlogReader:
         fault, tag = self._fault, self._words[_TAG : _TAG + _TAG_WORDS].tolist()
         if isinstance(fault, BadNumberError):
             self._raise_bad_number(tag)
-        if isinstance(fault, BadValueError):
+        if isinstance(fault, BadTagError):
             raise _malformed(tag, str(fault))
         if isinstance(fault, CaptureError):
             raise LogError("not_mjlog", spelling.CAPTURE_MESSAGE)

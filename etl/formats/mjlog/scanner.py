@@ -38,7 +38,7 @@ def scan_log(text: Array[int], length: int, respelled: bool, scan_box: Array[Sca
     """Whether the first `length` bytes are in Tenhou's spelling. If so, the scan holds the game."""
     scan = scan_box[0]
     tag = scan.cursor.tag
-    clear(scan.tally)
+    clear(scan.summary)
     scan.cursor.fault = NONE
     at = _pass_tag(text, 0, respelled, tag)
     if at == NONE or tag.name != ROOT or text[at] != CLOSE:

@@ -35,7 +35,7 @@ from etl.formats.mjlog.spelling import (
 )
 from etl.formats.mjlog.values import (
     BadNumberError,
-    BadValueError,
+    BadTagError,
     Cursor,
     Tag,
     find_name,
@@ -81,7 +81,7 @@ class CaptureError(Exception):
     """A deal shows one hand only, as the client's protocol does."""
 
 
-class Tally(Record):
+class ScanSummary(Record):
     """What the tags so far have said, and how much of each array they fill."""
 
     rule_bits: int
@@ -101,7 +101,7 @@ class Tally(Record):
 
 
 class Scan(Record):
-    tally: Tally
+    summary: ScanSummary
     cursor: Cursor
     rounds: Annotated[Array[Round], MAX_ROUNDS]
     wins: Annotated[Array[LoggedWin], MAX_RESULTS]
@@ -111,21 +111,21 @@ class Scan(Record):
 
 @compiled
 def add_event(scan: Scan, type_: int, seat: int, tile: int, meld: int, from_seat: int) -> None:
-    if scan.tally.events == MAX_GAME_EVENTS:
+    if scan.summary.events == MAX_GAME_EVENTS:
         raise TooManyError("it has more events than any game")
-    event = scan.events[scan.tally.events]
-    scan.tally.events += 1
+    event = scan.events[scan.summary.events]
+    scan.summary.events += 1
     event.type, event.seat, event.tile = type_, seat, tile
-    event.meld, event.from_seat, event.offline = meld, from_seat, scan.tally.offline
+    event.meld, event.from_seat, event.offline = meld, from_seat, scan.summary.offline
 
 
 @never_inlined
 def read_tag(text: Array[int], scan: Scan) -> None:
     """Any tag but a draw or a discard. `scan.cursor.tag` says where its values are."""
-    tally, tag = scan.tally, scan.cursor.tag
-    tag.round_index, tag.event_index = tally.rounds - 1, tally.events
-    if tally.rounds:
-        tag.event_index -= scan.rounds[tally.rounds - 1].first_event
+    summary, tag = scan.summary, scan.cursor.tag
+    tag.round_index, tag.event_index = summary.rounds - 1, summary.events
+    if summary.rounds:
+        tag.event_index -= scan.rounds[summary.rounds - 1].first_event
     if tag.name == N:
         seat, code = read_number(text, tag, WHO, 0, 3), read_number(text, tag, MELDS, 0, 0xFFFF)
         if not is_meld_code(code):
@@ -142,66 +142,66 @@ def read_tag(text: Array[int], scan: Scan) -> None:
     elif tag.name == BADMOVE:
         tag.attribute = HAI
         raise BadNumberError()
-    elif (tag.name == INIT or tag.name == UN) and tally.players == 0:
-        raise BadValueError("it comes before GO")
+    elif (tag.name == INIT or tag.name == UN) and summary.players == 0:
+        raise BadTagError("it comes before GO")
     elif tag.name == INIT:
         _start_round(text, scan)
     else:
-        _read_header(text, tag, tally)
+        _read_header(text, tag, summary)
 
 
 @compiled
-def _read_header(text: Array[int], tag: Tag, tally: Tally) -> None:
+def _read_header(text: Array[int], tag: Tag, summary: ScanSummary) -> None:
     """The tags that make no event. TAIKYOKU says nothing: its dealer is always seat 0."""
     if tag.name == SHUFFLE:
-        tally.wall_seed = tag.starts[SEED] if has(tag.present, SEED) else 0
+        summary.wall_seed = tag.starts[SEED] if has(tag.present, SEED) else 0
     elif tag.name == GO:
-        if tally.players:
-            raise BadValueError("the rules are given twice")
-        tally.rule_bits, tally.lobby = read_number(text, tag, TYPE, 0, _LARGEST), NONE
+        if summary.players:
+            raise BadTagError("the rules are given twice")
+        summary.rule_bits, summary.lobby = read_number(text, tag, TYPE, 0, _LARGEST), NONE
         if not is_blank(text, tag, LOBBY):
-            tally.lobby = read_number(text, tag, LOBBY, 0, _LARGEST)
-        tally.players = players_of(tally.rule_bits)
+            summary.lobby = read_number(text, tag, LOBBY, 0, _LARGEST)
+        summary.players = players_of(summary.rule_bits)
     elif tag.name == UN:
-        named = tag.present >> NAME0 & (1 << tally.players) - 1
-        if tally.players_tag.name == UN or count_bits(named) == 1:  # a reconnection
-            tally.offline &= ~named
+        named = tag.present >> NAME0 & (1 << summary.players) - 1
+        if summary.players_tag.name == UN or count_bits(named) == 1:  # a reconnection
+            summary.offline &= ~named
         else:
-            tally.players_tag = tag
+            summary.players_tag = tag
     elif tag.name == BYE:
-        leaving = 1 << read_number(text, tag, WHO, 0, 3) & (1 << tally.players) - 1
-        tally.offline |= leaving
-        tally.ever_offline |= leaving
+        leaving = 1 << read_number(text, tag, WHO, 0, 3) & (1 << summary.players) - 1
+        summary.offline |= leaving
+        summary.ever_offline |= leaving
 
 
 @compiled
 def _start_round(text: Array[int], scan: Scan) -> None:
-    tally, tag = scan.tally, scan.cursor.tag
+    summary, tag = scan.summary, scan.cursor.tag
     if has(tag.present, HAI) and not has(tag.present, HAI0):
         raise CaptureError()
-    if tally.rounds == MAX_ROUNDS:
+    if summary.rounds == MAX_ROUNDS:
         raise TooManyError("it has more than 512 rounds")
-    if tally.rounds:
-        scan.rounds[tally.rounds - 1].end_event = tally.events
-    elif tally.events:
+    if summary.rounds:
+        scan.rounds[summary.rounds - 1].end_event = summary.events
+    elif summary.events:
         raise MisplacedTagError("play begins before the first deal")
-    if tally.wall_seed == 0 and not is_blank(text, tag, OLD_SEED):
-        tally.wall_seed = tag.starts[OLD_SEED]
-    round_ = scan.rounds[tally.rounds]
+    if summary.wall_seed == 0 and not is_blank(text, tag, OLD_SEED):
+        summary.wall_seed = tag.starts[OLD_SEED]
+    round_ = scan.rounds[summary.rounds]
     clear(round_)
-    round_.rule_bits, round_.first_event, round_.result = tally.rule_bits, tally.events, NONE
-    tag.round_index, tag.event_index = tally.rounds, 0
-    tally.rounds += 1
-    for index in range(tally.players * HAND_SIZE):
+    round_.rule_bits, round_.first_event, round_.result = summary.rule_bits, summary.events, NONE
+    tag.round_index, tag.event_index = summary.rounds, 0
+    summary.rounds += 1
+    for index in range(summary.players * HAND_SIZE):
         add_event(scan, DEAL, index // HAND_SIZE, NONE, 0, NONE)
     add_event(scan, DORA, NONE, NONE, 0, NONE)
-    read_init(text, scan.cursor, tally.players, round_, scan.events)
+    read_init(text, scan.cursor, summary.players, round_, scan.events)
 
 
 @compiled
 def _end_round(text: Array[int], scan: Scan) -> None:
-    tally, tag = scan.tally, scan.cursor.tag
-    if max(tally.wins, tally.no_wins) == MAX_RESULTS:
+    summary, tag = scan.summary, scan.cursor.tag
+    if max(summary.wins, summary.no_wins) == MAX_RESULTS:
         raise TooManyError("it has more results than any game")
     is_final = not is_blank(text, tag, OWARI)
     if tag.name == AGARI:
@@ -211,21 +211,21 @@ def _end_round(text: Array[int], scan: Scan) -> None:
         add_event(
             scan, TSUMO if seat == payer else RON, seat, tile, 0, NONE if seat == payer else payer
         )
-        read_win(text, scan.cursor, tally.players, scan.wins[tally.wins])
-        tally.wins += 1
+        read_win(text, scan.cursor, summary.players, scan.wins[summary.wins])
+        summary.wins += 1
     elif has(tag.present, OWARI) and not is_final and not has(tag.present, SC):
         return  # some bots close an unfinished game in this way
     else:
         result = _result_of_no_win(text, tag)
         add_event(scan, NO_WIN, NONE, NONE, 0, NONE)
-        read_no_win(text, scan.cursor, tally.players, scan.no_wins[tally.no_wins])
-        tally.no_wins += 1
-    if tally.rounds == 0:
+        read_no_win(text, scan.cursor, summary.players, scan.no_wins[summary.no_wins])
+        summary.no_wins += 1
+    if summary.rounds == 0:
         raise MisplacedTagError("a round ends before the first deal")
-    scan.rounds[tally.rounds - 1].result = result
+    scan.rounds[summary.rounds - 1].result = result
     if is_final:
-        tally.final_event = tally.events
-        tally.final_tag = tag
+        summary.final_event = summary.events
+        summary.final_tag = tag
 
 
 @compiled

@@ -31,11 +31,11 @@ _NO_NUMBER = 1 << 62
 _COMMA, _PLUS, _MINUS, _ZERO, _NINE = b",+-09"
 
 
-class BadValueError(Exception):
+class BadTagError(Exception):
     """A tag cannot be read. The reader knows the round and the event."""
 
 
-class BadNumberError(BadValueError):
+class BadNumberError(BadTagError):
     """`Tag.attribute` is not one of the values that it may have."""
 
 

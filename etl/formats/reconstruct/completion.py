@@ -15,9 +15,9 @@ from etl.formats.reconstruct.draft import (
     DELTAS,
     NO_AMOUNTS,
     SCORES_AFTER,
-    Draft,
-    EndingRecord,
-    RoundRecord,
+    GameDraft,
+    SketchedEnding,
+    SketchedRound,
 )
 from etl.formats.reconstruct.rebuild import rebuild_game
 from etl.formats.reconstruct.sketch import Ending, Move, RoundSketch, Sketch
@@ -158,7 +158,7 @@ def _has_red_fives(sketch: Sketch) -> bool:
     return sketch.red_fives is not False
 
 
-def _rebuild(sketch: Sketch, gaps: list[bool], bits: int) -> tuple[Game, Draft]:
+def _rebuild(sketch: Sketch, gaps: list[bool], bits: int) -> tuple[Game, GameDraft]:
     started_at = sketch.log_id and sketch.log_id.started_at
     endings = [ending for round_ in sketch.rounds for ending in round_.endings]
     moves = np.frombuffer(bytearray().join(r.moves for r in sketch.rounds), dtype_of(Move))
@@ -167,7 +167,7 @@ def _rebuild(sketch: Sketch, gaps: list[bool], bits: int) -> tuple[Game, Draft]:
     rounds["rule_bits"], rounds["rule_set"] = bits, rule_set_of(sketch.site, started_at)
     events = new_array(Event, len(moves) + len(endings) + 4 * len(rounds))  # 4 riichi a round
     claims = new_array(LoggedWin, len(endings) - no_wins), new_array(LoggedNoWin, no_wins)
-    draft = new(Draft)
+    draft = new(GameDraft)
     try:
         rebuild_game(
             _pack_rounds(sketch.rounds, gaps),
@@ -196,7 +196,7 @@ def _pack_rounds(rounds: list[RoundSketch], gaps: list[bool]) -> NDArray[Any]:
         fields += round_.scores or _NO_SCORES
         fields += gap, round_.dealt_fourteen, len(round_.moves) // _MOVE_BYTES, len(round_.endings)
         fields += [len(round_.ura), *round_.ura, 0, 0, 0, 0, 0][:6]
-    return pack_records(RoundRecord, fields)
+    return pack_records(SketchedRound, fields)
 
 
 def _pack_endings(endings: list[Ending]) -> NDArray[Any]:
@@ -208,10 +208,10 @@ def _pack_endings(endings: list[Ending]) -> NDArray[Any]:
         fields += said.fu, said.points, said.limit, said.pao_seat, len(said.yaku)
         padding = _NO_YAKU[len(said.yaku) :]
         fields += *said.yaku, *padding, *said.yaku.values(), *padding
-    return pack_records(EndingRecord, fields)
+    return pack_records(SketchedEnding, fields)
 
 
-def _has_ended(sketch: Sketch, draft: Draft) -> bool:
+def _has_ended(sketch: Sketch, draft: GameDraft) -> bool:
     """Converters close an excerpt as they close a game, so the rounds must bear it out."""
     if draft.ends_south_game or (sketch.east_only and draft.ends_east_game):
         return True
@@ -228,7 +228,7 @@ def _has_ended(sketch: Sketch, draft: Draft) -> bool:
     return sketch.east_only is not False and (last == dealer or bool(draft.ends_east_game))
 
 
-def _has_our_final_scores(sketch: Sketch, draft: Draft) -> bool:
+def _has_our_final_scores(sketch: Sketch, draft: GameDraft) -> bool:
     said = [player.final_score for player in sketch.players]
     return any(
         said == np.asarray(ours).tolist()[: len(said)]
@@ -236,7 +236,7 @@ def _has_our_final_scores(sketch: Sketch, draft: Draft) -> bool:
     )
 
 
-def _set_results(sketch: Sketch, game: Game, draft: Draft) -> None:
+def _set_results(sketch: Sketch, game: Game, draft: GameDraft) -> None:
     first = game.players[0]
     if first.final_points is None:
         is_ours = first.final_score is None or _has_our_final_scores(sketch, draft)

@@ -9,11 +9,11 @@ from etl.jit.records import Array, Record
 from etl.mahjong.events import MAX_LISTED_YAKU, RIICHI_ACCEPTED, Event, Scores
 from etl.mahjong.tiles import NONE, Indicators, face_of, kind_of_face
 
-# What `EndingRecord.amounts` holds.
+# What `SketchedEnding.amounts` holds.
 NO_AMOUNTS, DELTAS, SCORES_AFTER = range(3)
 
 
-class RoundRecord(Record):
+class SketchedRound(Record):
     """A `RoundSketch`."""
 
     number: int
@@ -28,7 +28,7 @@ class RoundRecord(Record):
     ura: Indicators  # faces
 
 
-class EndingRecord(Record):
+class SketchedEnding(Record):
     """An `Ending`."""
 
     winner: int
@@ -47,7 +47,7 @@ class EndingRecord(Record):
     han: Annotated[Array[int], MAX_LISTED_YAKU]
 
 
-class Draft(Record):
+class GameDraft(Record):
     state: RoundState
     round_index: int
     event_count: int  # after a refusal, the index of the event to blame
@@ -68,7 +68,7 @@ class Draft(Record):
 
 
 @compiled
-def begin_event(draft: Draft, events: Array[Event], type_: int, seat: int, face: int) -> Event:
+def begin_event(draft: GameDraft, events: Array[Event], type_: int, seat: int, face: int) -> Event:
     """The next event, with any tile of that face, so that a refusal can already name it."""
     event = events[draft.event_count]
     event.type, event.seat, event.meld, event.from_seat = type_, seat, 0, NONE
@@ -77,13 +77,13 @@ def begin_event(draft: Draft, events: Array[Event], type_: int, seat: int, face:
 
 
 @compiled
-def play_event(draft: Draft, event: Event) -> None:
+def play_event(draft: GameDraft, event: Event) -> None:
     apply_event(draft.state, event)
     draft.event_count += 1
 
 
 @compiled
-def accept_riichi(draft: Draft, events: Array[Event]) -> None:
+def accept_riichi(draft: GameDraft, events: Array[Event]) -> None:
     """Logs leave this event out or put it late, so it is always implied."""
     board = draft.state.board
     if board.stick_due:

@@ -5,9 +5,9 @@ from etl.engine.moves import held_tile
 from etl.engine.state import DISCARDED, DRAWN, IllegalMoveError, RoundState, in_riichi
 from etl.engine.tracker import start_round
 from etl.formats.reconstruct.draft import (
-    Draft,
-    EndingRecord,
-    RoundRecord,
+    GameDraft,
+    SketchedEnding,
+    SketchedRound,
     accept_riichi,
     begin_event,
     play_event,
@@ -50,14 +50,14 @@ from etl.mahjong.tiles import NONE, face_of, kind_of_face
 
 @kernel
 def rebuild_game(
-    sketched: Array[RoundRecord],
+    sketched: Array[SketchedRound],
     moves: Array[Move],
-    endings: Array[EndingRecord],
+    endings: Array[SketchedEnding],
     rounds: Array[Round],
     events: Array[Event],
     wins: Array[LoggedWin],
     no_wins: Array[LoggedNoWin],
-    draft_box: Array[Draft],
+    draft_box: Array[GameDraft],
     rounded: bool,
 ) -> None:
     """Fill the four zeroed arrays of a `Game`. `rounds` comes with its rules set.
@@ -85,7 +85,7 @@ def rebuild_game(
 
 
 @compiled
-def _start(draft: Draft, given: RoundRecord, round_: Round) -> None:
+def _start(draft: GameDraft, given: SketchedRound, round_: Round) -> None:
     round_.number, round_.honba, round_.after_gap = given.number, given.honba, given.after_gap
     round_.sticks = draft.sticks if given.sticks == NONE else given.sticks
     round_.first_event = draft.event_count
@@ -115,7 +115,7 @@ def _keep_first_draw(moves: Array[Move], first: int, end: int, round_: Round) ->
 
 @compiled
 def _play_moves(
-    draft: Draft, moves: Array[Move], first: int, end: int, events: Array[Event]
+    draft: GameDraft, moves: Array[Move], first: int, end: int, events: Array[Event]
 ) -> None:
     """An open kan's indicator goes where mjlog has it: before a discard, after a kan or kita."""
     index = first
@@ -130,7 +130,7 @@ def _play_moves(
 
 
 @compiled
-def _play_move(draft: Draft, move: Move, events: Array[Event]) -> None:
+def _play_move(draft: GameDraft, move: Move, events: Array[Event]) -> None:
     state, type_, seat = draft.state, move.type, move.seat
     if type_ == DRAW or CHI <= type_ <= DAIMINKAN:
         accept_riichi(draft, events)
@@ -193,7 +193,7 @@ def _own_meld(state: RoundState, move: Move) -> int:
 
 
 @compiled
-def _finish(draft: Draft, first: Round, last: Round, rounded: bool) -> None:
+def _finish(draft: GameDraft, first: Round, last: Round, rounded: bool) -> None:
     rules = draft.state.board.rules
     for seat in range(rules.players):
         draft.final_scores[seat] = draft.scores[seat]
@@ -206,7 +206,7 @@ def _finish(draft: Draft, first: Round, last: Round, rounded: bool) -> None:
 
 
 @compiled
-def _ends_game(draft: Draft, last: Round, winds: int) -> bool:
+def _ends_game(draft: GameDraft, last: Round, winds: int) -> bool:
     rules = draft.state.board.rules
     rules.winds = winds
     after = next_round(rules, last.number, last.honba, last.result, draft.successful, draft.scores)

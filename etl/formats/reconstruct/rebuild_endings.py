@@ -9,9 +9,9 @@ from etl.engine.wins import count_ura, is_first_win, settle_with_ura, sticks_won
 from etl.formats.reconstruct.draft import (
     DELTAS,
     NO_AMOUNTS,
-    Draft,
-    EndingRecord,
-    RoundRecord,
+    GameDraft,
+    SketchedEnding,
+    SketchedRound,
     accept_riichi,
     begin_event,
     play_event,
@@ -48,9 +48,9 @@ _MOST_URA = 12  # with riichi that makes 13 han, and more pay no more
 
 @compiled
 def end_with_win(
-    draft: Draft,
-    given: RoundRecord,
-    said: EndingRecord,
+    draft: GameDraft,
+    given: SketchedRound,
+    said: SketchedEnding,
     round_: Round,
     events: Array[Event],
     win: LoggedWin,
@@ -76,7 +76,9 @@ def end_with_win(
 
 
 @compiled
-def _show_winner(draft: Draft, given: RoundRecord, seat: int, tile: int, win: LoggedWin) -> None:
+def _show_winner(
+    draft: GameDraft, given: SketchedRound, seat: int, tile: int, win: LoggedWin
+) -> None:
     state, board = draft.state, draft.state.board
     show_hand(state, seat, tile, win.hand)
     melds = board.seats[seat].melds
@@ -93,7 +95,9 @@ def _show_winner(draft: Draft, given: RoundRecord, seat: int, tile: int, win: Lo
 
 
 @compiled
-def _read_payments(draft: Draft, given: RoundRecord, said: EndingRecord, out: Settlement) -> None:
+def _read_payments(
+    draft: GameDraft, given: SketchedRound, said: SketchedEnding, out: Settlement
+) -> None:
     board, seat = draft.state.board, said.winner
     for other in range(board.rules.players):
         out.before[other] = board.scores[other] if is_first_win(board) else draft.scores[other]
@@ -113,14 +117,14 @@ def _read_payments(draft: Draft, given: RoundRecord, said: EndingRecord, out: Se
 
 
 @compiled
-def _set_deltas(said: EndingRecord, out: Settlement, players: int) -> None:
+def _set_deltas(said: SketchedEnding, out: Settlement, players: int) -> None:
     for seat in range(players if said.amounts_are != NO_AMOUNTS else 0):
         before = 0 if said.amounts_are == DELTAS else out.before[seat]
         out.deltas[seat] = said.amounts[seat] - before
 
 
 @compiled
-def _score(draft: Draft, said: EndingRecord, win: LoggedWin) -> None:
+def _score(draft: GameDraft, said: SketchedEnding, win: LoggedWin) -> None:
     """If ura indicators are missing, take the least count of ura that explains the payments."""
     state, board, seat, deltas = draft.state, draft.state.board, said.winner, win.settlement.deltas
     shown_ura = count_ura(board, seat, state.hands[seat], win.ura)
@@ -145,7 +149,7 @@ def _score(draft: Draft, said: EndingRecord, win: LoggedWin) -> None:
 
 
 @compiled
-def _pays_alike(draft: Draft, seat: int, ura: int, deltas: Array[int]) -> bool:
+def _pays_alike(draft: GameDraft, seat: int, ura: int, deltas: Array[int]) -> bool:
     state = draft.state
     settle_with_ura(state.board, seat, state.hands[seat], ura, state.score, draft.ours)
     return _are_equal(draft.ours, deltas)
@@ -160,7 +164,7 @@ def _are_equal(some: Array[int], others: Array[int]) -> bool:
 
 
 @compiled
-def _keep_logged_figures(draft: Draft, said: EndingRecord, win: LoggedWin) -> None:
+def _keep_logged_figures(draft: GameDraft, said: SketchedEnding, win: LoggedWin) -> None:
     board = draft.state.board
     if said.yaku_count == 0:
         win.scored_by = BY_ENGINE
@@ -181,7 +185,7 @@ def _keep_logged_figures(draft: Draft, said: EndingRecord, win: LoggedWin) -> No
 
 @compiled
 def end_without_win(
-    draft: Draft, said: EndingRecord, round_: Round, events: Array[Event], no_win: LoggedNoWin
+    draft: GameDraft, said: SketchedEnding, round_: Round, events: Array[Event], no_win: LoggedNoWin
 ) -> None:
     state, board, settlement = draft.state, draft.state.board, no_win.settlement
     result = _kind_of_draw(draft, said) if said.result == NONE else said.result
@@ -208,7 +212,7 @@ def end_without_win(
 
 
 @compiled
-def _kind_of_draw(draft: Draft, said: EndingRecord) -> int:
+def _kind_of_draw(draft: GameDraft, said: SketchedEnding) -> int:
     state, board = draft.state, draft.state.board
     if board.phase == DRAWN:
         return NINE_TERMINALS
@@ -225,7 +229,9 @@ def _kind_of_draw(draft: Draft, said: EndingRecord) -> int:
 
 
 @compiled
-def _settle_draw(draft: Draft, said: EndingRecord, result: int, shown: int, out: Settlement) -> int:
+def _settle_draw(
+    draft: GameDraft, said: SketchedEnding, result: int, shown: int, out: Settlement
+) -> int:
     """Returns the result. Only the payments tell whether a nagashi counted."""
     board = draft.state.board
     nagashi = nagashi_seats(board)
@@ -249,7 +255,7 @@ def _seats_paid(settlement: Settlement) -> int:
 
 
 @compiled
-def _pay(draft: Draft, settlement: Settlement, successful: int, sticks: int) -> None:
+def _pay(draft: GameDraft, settlement: Settlement, successful: int, sticks: int) -> None:
     for seat in range(4):
         draft.scores[seat] = settlement.before[seat] + settlement.deltas[seat]
     draft.successful, draft.sticks = successful, sticks
