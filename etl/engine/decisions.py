@@ -25,6 +25,7 @@ from etl.mahjong.events import (
     DRAW,
     KITA,
     NO_WIN,
+    PENALTY,
     PON,
     RIICHI,
     RIICHI_ACCEPTED,
@@ -42,6 +43,7 @@ class Decision(Record):
     action: int  # NONE if a higher claim hid it
     tsumogiri: int  # 0 or 1 for a discard, else NONE
     disconnected: bool
+    unlisted: bool  # ranked rules forbid the action, so it is legal only for having been taken
 
 
 class DecisionList(Record):
@@ -63,13 +65,15 @@ def find_decisions(
     while events[index].type == DORA or events[index].type == RIICHI_ACCEPTED:
         index += 1
     answer = events[index]
+    if answer.type == NO_WIN and round_.result == PENALTY:  # the log omits the offending move
+        return
     if type_ == ANKAN and not board.rules.kokushi_robs_ankan and answer.type != RON:
         return
     for step in range(0 if own_turn else 1, 1 if own_turn else board.rules.players):
         seat = (board.actor + step) % board.rules.players
         hand, decision = state.hands[seat], out.items[out.count]
         decision.seat = seat
-        decision.tsumogiri = NONE
+        decision.tsumogiri, decision.unlisted = NONE, False
         decision.disconnected = has(answer.offline, seat)
         if own_turn:
             list_own_actions(board, hand, state.score, decision.legal)
@@ -94,6 +98,7 @@ def _allow_what_was_played(decision: Decision, own_turn: bool) -> None:
         allow(decision.legal, DO_PASS)
     if not includes(decision.legal, action):
         allow(decision.legal, action)
+        decision.unlisted = True
 
 
 @compiled

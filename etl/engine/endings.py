@@ -17,6 +17,7 @@ from etl.mahjong.events import (
     FOUR_WINDS,
     NAGASHI,
     NINE_TERMINALS,
+    PENALTY,
     TRIPLE_RON,
 )
 from etl.mahjong.tiles import NONE, ORPHANS, WINDS
@@ -28,6 +29,8 @@ _BY_PRECEDENCE = (FOUR_RIICHI, FOUR_WINDS, FOUR_KANS, NAGASHI, EXHAUSTIVE)
 def can_end(state: RoundState, result: int) -> bool:
     """Whether the round may end now with this result, which is not a win."""
     board = state.board
+    if result == PENALTY:
+        return not board.rules.enforced
     if result == NINE_TERMINALS:
         return can_declare_nine_terminals(board, state.hands[board.actor])
     if result == TRIPLE_RON:
@@ -77,7 +80,7 @@ def seats_shown(state: RoundState, result: int) -> int:
     if result == TRIPLE_RON:
         return 0b1111 ^ 1 << board.actor
     tenpai = 0
-    if result != FOUR_WINDS and result != FOUR_KANS:
+    if result <= NAGASHI or result == FOUR_RIICHI:
         for seat in range(board.rules.players):
             tenpai |= (1 if state.hands[seat].shanten == TENPAI else 0) << seat
     return tenpai

@@ -130,7 +130,8 @@ def _draw(state: RoundState, seat: int, tile: int) -> None:
     if board.phase == DISCARDED:
         if seat != (board.actor + 1) % board.rules.players:
             raise IllegalMoveError("it is not this seat's turn")
-        if state.indicators_owed:
+        has_kan_dora = board.rules.enforced or board.indicators.count > 1
+        if state.indicators_owed and has_kan_dora:
             raise IllegalMoveError("a kan's indicator is missing")
     elif seat != board.actor or (board.phase != DRAWING and board.phase != EXPOSED):
         raise IllegalMoveError("it is not this seat's turn to draw")

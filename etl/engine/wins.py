@@ -9,7 +9,7 @@ from etl.jit.compiler import compiled
 from etl.jit.records import Array
 from etl.mahjong.bits import count_bits, lowest
 from etl.mahjong.rules import STICK
-from etl.mahjong.tiles import NONE, Indicators, kind_of
+from etl.mahjong.tiles import KINDS, NONE, Indicators, kind_of
 from etl.mahjong.yaku import (
     CHANKAN,
     CHIIHOU,
@@ -104,7 +104,10 @@ def settle_with_ura(
 ) -> None:
     players, tsumo = board.rules.players, seat == board.actor
     kind = kind_of(hand.drawn if tsumo else board.offered)
-    score_complete(board, seat, hand, kind, tsumo, yaku_of_moment(board, seat), ura_count, out)
+    yaku = yaku_of_moment(board, seat)
+    if yaku & TENHOU and board.rules.dealt_fourteen:
+        kind = _best_winning_kind(board, seat, hand, kind, out)
+    score_complete(board, seat, hand, kind, tsumo, yaku, ura_count, out)
     for other in range(4):
         deltas[other] = 0
     honba = board.honba if is_first_win(board) else 0
@@ -116,6 +119,21 @@ def settle_with_ura(
         pay_win(deltas, out.basic - base, seat, from_seat, NONE, board.dealer, 0, players)
     pay_win(deltas, base, seat, from_seat, liable, board.dealer, honba, players)
     deltas[seat] += sticks_won(board)
+
+
+@compiled
+def _best_winning_kind(
+    board: Board, seat: int, hand: Concealed, drawn: int, scratch: HandValue
+) -> int:
+    """Of a dealer's complete deal, none of whose 14 tiles was drawn."""
+    best, most = drawn, 0
+    for kind in range(KINDS):
+        if hand.counts[kind]:
+            score_complete(board, seat, hand, kind, True, TENHOU, 0, scratch)
+            worth = 2 * scratch.yakuman + (kind == drawn)
+            if worth > most:
+                best, most = kind, worth
+    return best
 
 
 @compiled

@@ -1,7 +1,7 @@
-"""Tenhou's log ids, which stand in file names: the XML holds neither an id nor a time."""
+"""The sites' ids of games. They stand in file names: an mjlog holds neither an id nor a time."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from etl.mahjong.sites import JAPAN as JAPAN
@@ -10,6 +10,7 @@ _ID = re.compile(
     r"(?<!\d)(\d{10})gm-([0-9a-f]{4})-(\d{4,5})-(x[0-9a-f]{12}|[0-9a-f]{8})(?![0-9a-f])",
     re.IGNORECASE | re.ASCII,
 )
+MAJSOUL_ID = re.compile(r"(?<!\d)(\d{6})-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.ASCII)
 _OBFUSCATION_KEYS = (
     *(22136, 52719, 55146, 42104, 59591, 46934, 9248, 28891, 49597, 52974, 62844, 4015),
     *(18311, 50730, 43056, 17939, 64838, 38145, 27008, 39128, 35652, 63407, 65535, 23473),
@@ -36,6 +37,13 @@ def find_log_id(name: str) -> LogId | None:
     if tail.startswith("x"):
         tail = _deobfuscate(hour, tail)
     return LogId(f"{hour}gm-{type_}-{lobby}-{tail}", int(lobby), _time_of(hour))
+
+
+def majsoul_date(name: str) -> date | None:
+    """The day in the Mahjong Soul id that a name holds."""
+    match = MAJSOUL_ID.search(name)
+    start = _time_of(f"20{match[1]}12") if match else None
+    return start.date() if start else None
 
 
 def _time_of(hour: str) -> datetime | None:

@@ -1,28 +1,28 @@
-"""The formats other than mjlog: which one a text is in, and the game that it holds."""
+"""The formats that are read: which one a text is in, and the game that it holds."""
 
 import re
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from etl.errors import LogError
-from etl.formats.ids import LogId, find_log_id
+from etl.formats.foreign import refuse_foreign_record
+from etl.formats.ids import MAJSOUL_ID, LogId, find_log_id, majsoul_date
 from etl.formats.mjai import read as mjai
+from etl.formats.mjlog import read as mjlog
+from etl.formats.mjlog.spelling import NOT_UTF8
 from etl.formats.reconstruct.completion import complete_game
-from etl.formats.reconstruct.sketch import MAJSOUL_ID, Sketch
+from etl.formats.reconstruct.sketch import Sketch
 from etl.formats.tenhou_json import read as tenhou_json
-from etl.formats.text import as_utf8, starts_as_json
+from etl.formats.text import as_utf8
 from etl.mahjong.events import Game
-from etl.mahjong.rules import EAST_SOUTH, NO_OPEN_TANYAO, NO_RED_FIVES, THREE_PLAYERS, room_of
+from etl.mahjong.rules import players_of, room_of
 
-_READERS = (mjai, tenhou_json)  # a review in mjai's events may quote Tenhou's JSON too
+_SNIFFERS = {"mjai": mjai.sniff, "tenhou_json": tenhou_json.sniff, "mjlog": mjlog.sniff}
+"""In the order of asking: a review in mjai's events may quote Tenhou's JSON too."""
 
 _PREFACE = re.compile(rb"(?:.{0,200}\n){1,3}?(?=[\[{])")  # a comment, or a Markdown fence
-_MAJSOUL_PROTOBUF = re.compile(
-    rb"[\0-\x1f]\.?lq\.(?:GameDetailRecords|RecordNewRound|ResGameRecord)"
-)
-_MAJSOUL_DUMP = re.compile(rb'"\.?(?:lq\.)?(?:GameDetailRecords|RecordNewRound|RecordDiscardTile)"')
-_MAJSOUL_MESSAGE = (
-    "this is one of Mahjong Soul's own records; save the game as Tenhou's JSON or as mjai instead"
-)
 
 
 class Header(NamedTuple):
@@ -33,65 +33,119 @@ class Header(NamedTuple):
     room: str | None
 
 
-class OtherLog:
-    """One game that has been read, and not yet replayed."""
+class OpenLog(NamedTuple):
+    """A log whose header has been read.
 
-    def __init__(self, sketch: Sketch) -> None:
-        self._sketch = sketch
-        self.log_format = sketch.log_format
-        room = room_of(sketch.type_bits, sketch.lobby)
-        self.header = Header(sketch.log_id, len(sketch.players), room)
+    `read(keep_partial)` raises LogError for a game that is illegal, or that is not whole and not
+    to be kept. Call it before opening the next log.
+    """
 
-    def read(self, keep_partial: bool) -> Game:
-        """Raises LogError for a game that is illegal, or that is not whole and not to be kept."""
-        return complete_game(self._sketch, keep_partial)
+    log_format: str
+    header: Header
+    read: Callable[[bool], Game]
 
 
-def sniff(head: bytes) -> bool:
-    """Whether a file that starts with these bytes is in one of these formats."""
-    text = head.replace(b"\0", b"")
-    return any(reader.sniff(text) for reader in _READERS)
+class LogReader:
+    """Opens one log after another. `length` and `site` stand in where a log settles neither."""
+
+    def __init__(self, length: str | None = None, site: str | None = None) -> None:
+        self.unknown_tags: Counter[str] = Counter()
+        self._length, self._site = length, site
+        self._mjlog = mjlog.MjlogReader(self.unknown_tags)
+        self._openers: dict[str, Callable[[bytes, str], OpenLog]] = {
+            "mjai": partial(self._open_sketch, mjai.read),
+            "tenhou_json": partial(self._open_sketch, tenhou_json.read),
+            "mjlog": self._open_mjlog,
+        }
+
+    def open(self, data: bytes, file_name: str) -> OpenLog:
+        """Raises LogError if the text is broken, hides tiles, or is no log that is read."""
+        try:
+            return self._openers[format_of(data)](data, file_name)
+        except LogError:
+            _refuse_lookalike(data)
+            raise
+
+    def _open_mjlog(self, data: bytes, file_name: str) -> OpenLog:
+        log_id = find_log_id(file_name)
+        rule_bits, lobby = self._mjlog.scan(data)
+        if lobby is None and log_id:
+            lobby = log_id.lobby
+
+        def read(keep_partial: bool) -> Game:
+            game = self._mjlog.game(keep_partial)
+            game.lobby = lobby
+            return game
+
+        header = Header(log_id, players_of(rule_bits), room_of(rule_bits, lobby))
+        return OpenLog("mjlog", header, read)
+
+    def _open_sketch(self, read: Callable[[bytes], Sketch], data: bytes, file_name: str) -> OpenLog:
+        sketch = read(as_utf8(data))
+        _add_what_the_id_says(sketch, file_name)
+        sketch.site = sketch.site or self._site
+        header = Header(sketch.log_id, len(sketch.players), room_of(sketch.type_bits, sketch.lobby))
+        return OpenLog(sketch.log_format, header, partial(complete_game, sketch, self._length))
 
 
 def format_of(data: bytes) -> str:
-    """The format that a text is meant to be in, though it cannot be read."""
+    """The format that a text is meant to be in. mjlog's reader says why any other is no log."""
+    return "mjlog" if data.startswith(b"<") else _sniffed(as_utf8(data)) or "mjlog"
+
+
+def _sniffed(text: bytes) -> str | None:
+    return next((name for name, sniff in _SNIFFERS.items() if sniff(text)), None)
+
+
+def may_be_log(head: bytes) -> bool:
+    """Whether a file that starts with these bytes could be a log, in any encoding."""
+    text = head.replace(b"\0", b"")
+    return not text.strip() or _sniffed(text) is not None
+
+
+def check_is_log(data: bytes) -> None:
+    """Raises ForeignFileError or another LogError for a text in no format. It compiles nothing."""
+    if format_of(data) == "mjlog":
+        from etl.formats.mjlog.document import load_root  # most runs never load lxml
+
+        _refuse_lookalike(data)
+        load_root(data)
+
+
+def _refuse_lookalike(data: bytes) -> None:
+    """Raise a better error than a reader's, for a text that holds a game which none can reach."""
     text = as_utf8(data)
-    return "mjai" if mjai.sniff(text) else "tenhou_json" if sniff(text) else "mjlog"
-
-
-def open_other(data: bytes, file_name: str) -> OtherLog | None:
-    """The game in a text, or None if it is in none of these formats.
-
-    Raises LogError if the text is broken, hides tiles, or is one of Mahjong Soul's own records.
-    """
-    if data.startswith(b"<"):
-        return None
-    text = as_utf8(data)
-    for reader in _READERS:
-        if reader.sniff(text):
-            sketch = reader.read(text)
-            _add_what_the_id_says(sketch, file_name)
-            return OtherLog(sketch)
-    if (preface := _PREFACE.match(text)) and sniff(text[preface.end() :]):
-        raise LogError("malformed", "other text stands before the JSON of the log; remove it")
-    if (_MAJSOUL_DUMP if starts_as_json(text) else _MAJSOUL_PROTOBUF).search(text):
-        raise LogError("not_mjlog", _MAJSOUL_MESSAGE)
-    return None
+    refuse_foreign_record(text)
+    if text[:8].count(0) >= 4 and _sniffed(text[: 1 << 16].replace(b"\0", b"")):
+        raise LogError("malformed", NOT_UTF8) from None  # UTF-16 or UTF-32, with no BOM
+    preface = None if _sniffed(text) else _PREFACE.match(text)
+    if preface and _sniffed(text[preface.end() :]):
+        cause = "other text stands before the JSON of the log; remove it"
+        raise LogError("malformed", cause) from None
 
 
 def _add_what_the_id_says(sketch: Sketch, file_name: str) -> None:
     """A Tenhou id holds the game's type and lobby. What the log itself says comes first."""
     if sketch.log_id is None and sketch.site != "majsoul":
         sketch.log_id = find_log_id(file_name)
-    if sketch.log_id is None:
-        sketch.site = "majsoul" if MAJSOUL_ID.search(file_name) else sketch.site
-        return
-    bits = sketch.log_id.rule_bits
-    sketch.site, sketch.lobby = "tenhou", sketch.log_id.lobby or sketch.lobby or 0
-    sketch.type_bits = bits & ~(THREE_PLAYERS | EAST_SOUTH | NO_RED_FIVES | NO_OPEN_TANYAO)
-    if sketch.east_only is None:
-        sketch.east_only = not bits & EAST_SOUTH
-    if sketch.red_fives is None:
-        sketch.red_fives = not bits & NO_RED_FIVES
-    if sketch.open_tanyao is None:
-        sketch.open_tanyao = not bits & NO_OPEN_TANYAO
+    if sketch.log_id:
+        sketch.site = "selfplay" if sketch.site == "selfplay" else "tenhou"
+        sketch.lobby = sketch.log_id.lobby or sketch.lobby or 0
+        sketch.add_game_type(sketch.log_id.rule_bits)
+    elif MAJSOUL_ID.search(file_name):
+        sketch.site, sketch.date = "majsoul", sketch.date or majsoul_date(file_name)
+
+
+# Until the pipeline uses LogReader:
+sniff = may_be_log
+
+
+def open_other(data: bytes, file_name: str) -> OpenLog | None:
+    if format_of(data) == "mjlog":
+        if not data.startswith(b"<"):
+            _refuse_lookalike(data)
+        return None
+    return _OTHER.open(data, file_name)
+
+
+_OTHER = LogReader()

@@ -1,5 +1,6 @@
 """A game as it was logged: its events, and what the log claims at the end of each round."""
 
+import datetime
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from etl.jit.records import Array, Record, dtype_of
+from etl.mahjong.rules import AGAINST_HUMANS
 from etl.mahjong.tiles import Indicators
 
 EVENT_TYPES = (
@@ -20,10 +22,10 @@ RIICHI, RIICHI_ACCEPTED, DORA, TSUMO, RON, NO_WIN = range(9, 15)
 
 RESULTS = (
     *("ron", "tsumo", "exhaustive", "nagashi"),
-    *("nine_terminals", "four_winds", "four_riichi", "four_kans", "triple_ron"),
+    *("nine_terminals", "four_winds", "four_riichi", "four_kans", "triple_ron", "penalty"),
 )
 BY_RON, BY_TSUMO, EXHAUSTIVE, NAGASHI = range(4)
-NINE_TERMINALS, FOUR_WINDS, FOUR_RIICHI, FOUR_KANS, TRIPLE_RON = range(4, 9)
+NINE_TERMINALS, FOUR_WINDS, FOUR_RIICHI, FOUR_KANS, TRIPLE_RON, PENALTY = range(4, 10)
 
 SEXES = ("M", "F", "C")
 
@@ -92,6 +94,7 @@ class LoggedWin(Record):
     pao_seat: int
     scored_by: int  # a place in SCORERS
     ura_missing: int  # 1 if the log leaves out ura indicators that count for this win
+    ura_unknown: int  # 1 if the payment then does not settle how many han they gave
 
 
 class LoggedNoWin(Record):
@@ -103,13 +106,15 @@ class LoggedNoWin(Record):
 
 @dataclass(slots=True)
 class Player:
+    """None is what the log does not say."""
+
     name: str | None = None
     dan: int | None = None
     rate: float | None = None
     sex: str | None = None
     final_score: int | None = None
-    final_points: float | None = None
-    disconnected: bool = False
+    final_points: float | None = None  # None in a whole game too, if the site's uma is unknown
+    disconnected: bool | None = False
 
 
 @dataclass(slots=True)
@@ -128,6 +133,16 @@ class Game:
     log_format: str = "mjlog"
     site: str | None = "tenhou"
     trusted: bool = False  # it comes from a dataset, so only its moves are checked
+    date: datetime.date | None = None  # of a game whose id gives a day and no hour
+
+
+def mark_selfplay(game: Game, says_so: bool = False) -> None:
+    """Set the site of an mjlog from our own referee. Tenhou's games always seat a person."""
+    only_cpus = all(player.sex == "C" for player in game.players)
+    if says_so or (only_cpus and not game.rule_bits & AGAINST_HUMANS):
+        game.site = "selfplay"
+        for player in game.players:
+            player.dan = player.rate = None
 
 
 def pack_records(record: type[Record], fields: Sequence[int]) -> NDArray[Any]:

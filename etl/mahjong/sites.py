@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from etl.mahjong.yaku import DAISUUSHII, JUNSEI_CHUUREN, KOKUSHI_JUUSANMEN, SUUANKOU_TANKI
 
-SITES = ("tenhou", "majsoul")
+SITES = ("tenhou", "majsoul", "selfplay")
 JAPAN = timezone(timedelta(hours=9))
 
 
@@ -17,6 +17,7 @@ class RuleSet(NamedTuple):
     kokushi_robs_ankan: bool = False
     double_yakuman: int = 0  # a mask of yaku
     pao_covers_all: bool = True  # the liable seat also pays for the hand's other yakuman
+    dealt_fourteen: bool = False  # so any tile of a dealer's complete deal is the winning one
     oka: bool = True  # results count from the target score, not from the starting score
     east_uma: tuple[int, int, int] = (10, -10, -20)
     south_uma: tuple[int, int, int] = (10, -10, -20)
@@ -33,6 +34,7 @@ RULE_SETS = (
         kokushi_robs_ankan=True,
         double_yakuman=SUUANKOU_TANKI | DAISUUSHII | KOKUSHI_JUUSANMEN | JUNSEI_CHUUREN,
         pao_covers_all=False,
+        dealt_fourteen=True,
         oka=False,
         east_uma=(5, -5, -15),
         south_uma=(5, -5, -15),

@@ -43,11 +43,7 @@ def decimal(text: str) -> float:
 
 
 def player_name(text: str) -> str:
-    raw = _unquote(text)
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp932", "backslashreplace")
+    return _unquote(text).decode(errors="backslashreplace")
 
 
 def _unquote(text: str) -> bytes:

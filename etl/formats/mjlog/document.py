@@ -14,9 +14,11 @@ from etl.formats.mjlog.spelling import (
     DISCARD_LETTERS,
     DRAW_LETTERS,
     ESCAPED_QUOTE,
+    NOT_UTF8,
     ROOT,
     TAGS,
 )
+from etl.formats.text import as_utf8
 from etl.mahjong.tiles import TILES
 
 Element = etree._Element
@@ -32,14 +34,7 @@ _PARSER = etree.XMLParser(
 )
 _HAS_NESTED_TAGS = etree.XPath("boolean(*/*)")
 
-# UTF-32's marks begin like UTF-16's, so they come first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,99}encoding\s*=\s*[\"']([\w.-]{1,40})")
+_DECLARATION = re.compile(rb"<\?xml[^>]{0,99}encoding[^>]{1,99}>")
 _DTD = re.compile(rb"<!ENTITY|<!DOCTYPE(?!\s+html\b)", re.IGNORECASE)
 _LOG_TAG = re.compile(rb"<(GO|INIT)\s")
 _CAPTURE = re.compile(rb'<(HELO|INIT|TAIKYOKU)\s|"tag"\s*:\s*"(HELO|GO|INIT|TAIKYOKU)"')
@@ -60,9 +55,10 @@ def may_be_log(head: bytes) -> bool:
 
 def load_root(data: bytes) -> Element:
     """Parse a log. One that is cut off gives the tags that are whole."""
+    declared = None if data.isascii() else _DECLARATION.match(data)  # a BOM overrules it
     if not data.startswith(_ROOT):
-        data = _from_root(_as_utf8(data))
-    root = _parse(data)
+        data = _from_root(as_utf8(data).removeprefix(codecs.BOM_UTF8))
+    root = _parse(declared[0] if declared else b"", data)
     if root.tag != "mjloggm":
         raise ForeignFileError("not_mjlog", f"this is XML with the root <{root.tag!s}>")
     is_plainly_flat = data.startswith(_END, data.find(b"</"))  # the first end tag is the root's
@@ -95,44 +91,17 @@ def respell(root: Element, unknown_tags: Counter[str]) -> bytes:
     return f"<mjloggm>{''.join(tags)}</mjloggm>".encode()
 
 
-def _parse(data: bytes) -> Element:
+def _parse(declaration: bytes, data: bytes) -> Element:
     with suppress(etree.XMLSyntaxError):
-        return etree.fromstring(data, _PARSER)
+        return etree.fromstring(declaration + data, _PARSER)
     try:
-        return etree.fromstring(_repair(_as_utf8(data)), _PARSER)
+        return etree.fromstring(declaration + _repair(data), _PARSER)
     except etree.XMLSyntaxError as error:
         if "depth" in error.msg:
             raise LogError("too_large", "it has nested tags, and a log is flat") from None
+        if not declaration and data.decode(errors="ignore").encode() != data:
+            raise LogError("malformed", NOT_UTF8) from None
         raise LogError("malformed", f"broken XML: {error.msg}") from None
-
-
-def _as_utf8(data: bytes) -> bytes:
-    for encoding in _likely_encodings(data):
-        with suppress(LookupError, UnicodeError):
-            # Not final: a file may be cut off inside a character.
-            return codecs.getincrementaldecoder(encoding)().decode(data).encode()
-    return data
-
-
-def _likely_encodings(data: bytes) -> list[str]:
-    marked = [encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)]
-    if marked:
-        return marked[:1]
-    if data[:8].count(0) == 4:
-        return ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    # Editors convert a file and leave its declaration, so valid UTF-8 wins over it.
-    # cp932 is Shift_JIS as Windows writes it.
-    match = _DECLARED_ENCODING.match(data)
-    declared = [match[1].decode()] if match and _is_text_encoding(match[1].decode()) else []
-    return ["utf-8-sig", *declared, "cp932"]
-
-
-def _is_text_encoding(name: str) -> bool:
-    try:
-        "".encode(name)
-    except (LookupError, UnicodeError):
-        return False
-    return True
 
 
 def _from_root(data: bytes) -> bytes:

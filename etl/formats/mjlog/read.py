@@ -19,7 +19,16 @@ from etl.formats.mjlog.tags import CaptureError, MisplacedTagError, Scan, ScanSu
 from etl.formats.mjlog.values import LIST_FAULTS, BadNumberError, BadTagError, Tag
 from etl.jit.records import Record, boxed, dtype_of, new, offset_of
 from etl.mahjong.bits import members
-from etl.mahjong.events import SEXES, Event, Game, LoggedNoWin, LoggedWin, Player, Round
+from etl.mahjong.events import (
+    SEXES,
+    Event,
+    Game,
+    LoggedNoWin,
+    LoggedWin,
+    Player,
+    Round,
+    mark_selfplay,
+)
 from etl.mahjong.tiles import NONE
 
 _FAULTS = (BadTagError, CaptureError, MisplacedTagError, TooManyError)
@@ -46,6 +55,10 @@ _TAG, _LIST_FAULT, _FAULTY_TAG = (
     offset_of(Scan, "cursor", field) // 8 for field in ("tag", "fault", "faulty_tag")
 )
 _NAME, _ROUND, _EVENT, _PRESENT, _ATTRIBUTE, _STARTS = range(6)
+
+
+def sniff(text: bytes) -> bool:
+    return b"<mjloggm" in text
 
 
 def read_mjlog(data: bytes, keep_partial: bool = False) -> Game:
@@ -91,7 +104,8 @@ class MjlogReader:
 
     def game(self, keep_partial: bool) -> Game:
         words = self._words[: _COUNTS + 2 * _TAG_WORDS].tolist()
-        bits, lobby, count, rounds, events, wins, no_wins, _, left, seed, final = words[:_COUNTS]
+        bits, lobby, count, rounds, events, wins, no_wins = words[:7]
+        left, seed, site, final = words[8:_COUNTS]
         players = self._players(words[_COUNTS:-_TAG_WORDS], count, left)
         if self._fault is not None:
             self._raise_fault()
@@ -104,7 +118,7 @@ class MjlogReader:
         kept = map(self._array, _PLACES, (rounds, events, wins, no_wins))
         round_array, event_array, win_array, no_win_array = kept
         round_array["end_event"][-1] = events
-        return Game(
+        game = Game(
             bits,
             None if lobby == NONE else lobby,
             self._value_at(seed) if seed else None,
@@ -115,6 +129,8 @@ class MjlogReader:
             no_win_array,
             bool(final),
         )
+        mark_selfplay(game, site != 0 and self._value_at(site) == "selfplay")
+        return game
 
     def _run(self, data: bytes, respelled: bool) -> bool:
         self._text, self._fault = data + spelling.PADDING, None

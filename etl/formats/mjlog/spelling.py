@@ -33,6 +33,7 @@ NO_WIN_TYPES = {
 }
 
 CAPTURE_MESSAGE = "this is a capture of the client protocol, which hides the other hands"
+NOT_UTF8 = "the text is not UTF-8, and has no BOM or declaration; save it as UTF-8"
 
 TAGS = (
     *("N", "REACH", "INIT", "AGARI", "DORA", "RYUUKYOKU"),
@@ -47,13 +48,14 @@ ATTRIBUTES = (
     *("who", "m", "step", "ten", "seed", "oya", *HAND_ATTRIBUTES),
     *("hai", "sc", "machi", "fromWho", "yaku", "yakuman", "doraHai", "doraHaiUra", "paoWho"),
     *("type", "lobby", "owari", "n0", "n1", "n2", "n3", "dan", "rate", "sx", "shuffle"),
+    "site",  # ours: the browser game sets it
     *("ba", "ver", "ref", "chip", "ratio", "rc", "gold"),  # known, but not read
     *("title", "rule", "ranking", "csrule"),
 )
 WHO, MELDS, STEP, TEN, SEED, OYA, HAI0 = range(7)
 HAI, SC, MACHI, FROM_WHO, YAKU, YAKUMAN, DORA_HAI, DORA_HAI_URA, PAO_WHO = range(10, 19)
 TYPE, LOBBY, OWARI, NAME0 = range(19, 23)
-DAN, RATE, SX, OLD_SEED = range(26, 30)
+DAN, RATE, SX, OLD_SEED, SITE = range(26, 31)
 
 QUOTE, SPACE, OPEN, CLOSE, SLASH, EQUALS = b'" <>/='
 ESCAPED_QUOTE = b"\1"

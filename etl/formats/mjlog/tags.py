@@ -27,6 +27,7 @@ from etl.formats.mjlog.spelling import (
     SC,
     SEED,
     SHUFFLE,
+    SITE,
     STEP,
     TYPE,
     UN,
@@ -94,6 +95,7 @@ class ScanSummary(Record):
     offline: int  # the mask of the seats that are disconnected now
     ever_offline: int
     wall_seed: int  # where that value starts in the text; 0 if there is none
+    site: int  # likewise
     final_event: int  # the number of events up to the final scores; 0 if there are none
     # Their values are text or decimals, which Python reads:
     players_tag: Tag
@@ -161,6 +163,7 @@ def _read_header(text: Array[int], tag: Tag, summary: ScanSummary) -> None:
         summary.rule_bits, summary.lobby = read_number(text, tag, TYPE, 0, _LARGEST), NONE
         if not is_blank(text, tag, LOBBY):
             summary.lobby = read_number(text, tag, LOBBY, 0, _LARGEST)
+        summary.site = tag.starts[SITE] if has(tag.present, SITE) else 0
         summary.players = players_of(summary.rule_bits)
     elif tag.name == UN:
         named = tag.present >> NAME0 & (1 << summary.players) - 1

@@ -19,7 +19,8 @@ from etl.mahjong.rules import HAND_SIZE, STICK
 from etl.mahjong.tiles import NONE
 
 _NO_WIN_NAMES = {result: name or None for name, result in NO_WIN_TYPES.items()}
-_EMPTY_SEAT = Player(name="", dan=0, rate=1500.0, sex="C")
+_EMPTY_SEAT = Player(name="", sex="C")
+_FIRST_RATE = 1500.0  # other readers need a rank for every seat, so a newcomer's stands in
 
 
 def write_game(game: Game, dice: Sequence[tuple[int, int]]) -> bytes:
@@ -59,8 +60,9 @@ def _players_tag(players: list[Player]) -> str:
         f"n{seat}": "".join(f"%{byte:02X}" for byte in (player.name or "").encode())
         for seat, player in enumerate(seats)
     }
-    dan, sex = _list(player.dan for player in seats), _list(player.sex for player in seats)
-    return _tag("UN", **names, dan=dan, rate=_list(f"{p.rate:.2f}" for p in seats), sx=sex)
+    dan, sex = _list(player.dan or 0 for player in seats), _list(player.sex for player in seats)
+    rate = _list(f"{player.rate or _FIRST_RATE:.2f}" for player in seats)
+    return _tag("UN", **names, dan=dan, rate=rate, sx=sex)
 
 
 def _round_tags(

@@ -52,7 +52,7 @@ _NO_SCORES = [0, 0, 0, 0]
 _NO_YAKU = [0] * MAX_LISTED_YAKU
 
 
-def complete_game(sketch: Sketch, keep_partial: bool) -> Game:
+def complete_game(sketch: Sketch, length: str | None, keep_partial: bool) -> Game:
     """Raises LogError for a game that is illegal, or that is not whole and not to be kept."""
     gaps = _find_gaps(sketch)
     lack = _what_is_missing(sketch, gaps)
@@ -185,7 +185,7 @@ def _rebuild(sketch: Sketch, gaps: list[bool], bits: int) -> tuple[Game, GameDra
         raise illegal_move(str(error), round_index, event_index, events[index], False) from None
     played = rounds, events[: draft.event_count], *claims
     game = Game(bits, sketch.lobby, None, sketch.players, *played)
-    game.log_format, game.site = sketch.log_format, sketch.site
+    game.log_format, game.site, game.date = sketch.log_format, sketch.site, sketch.date
     return game, draft
 
 

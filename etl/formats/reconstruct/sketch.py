@@ -3,6 +3,7 @@
 Tiles are faces here. Whatever passes the checks of this module is safe for compiled code.
 """
 
+import datetime
 import math
 import re
 import struct
@@ -13,6 +14,7 @@ from typing import Annotated, Any, TypeVar
 from etl.formats.ids import LogId
 from etl.jit.records import Array, Record
 from etl.mahjong.events import ANKAN, CHI, DAIMINKAN, PON, Player
+from etl.mahjong.rules import EAST_SOUTH, NO_OPEN_TANYAO, NO_RED_FIVES, THREE_PLAYERS
 from etl.mahjong.tiles import EAST, NONE, kind_of_face
 from etl.mahjong.yaku import YAKU_NAMES
 
@@ -23,8 +25,6 @@ UNSAID = -2
 
 SEAT_WIND_YAKU, ROUND_WIND_YAKU = len(YAKU_NAMES), len(YAKU_NAMES) + 1
 """For a log that does not say which wind it was."""
-
-MAJSOUL_ID = re.compile(r"(?<!\d)\d{6}-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 _MAX_SCORE = 4_000_000  # the sum of the most rounds still fits a column
 _MOST_REMEMBERED = 10_000
@@ -102,14 +102,28 @@ class Sketch:
     is_cut_off: bool = False  # the text stops before the log does
     says_it_ended: bool = False
     log_id: LogId | None = None
+    date: datetime.date | None = None
     site: str | None = None
+    first_dealer: int = 0  # the log's seat that deals East 1; `completion` turns it to seat 0
     lobby: int | None = None
     type_bits: int = 0  # the rule bits other than those for the players and the next three
     east_only: bool | None = None
     red_fives: bool | None = None
     open_tanyao: bool | None = None
+    reds_are_plain: bool = False  # Tenhou's JSON shows red fives in a tournament without them
     # Round, count of events after the deal, seat, and whether it is offline from then on.
     connections: list[tuple[int, int, int, bool]] = field(default_factory=list)
+
+    def add_game_type(self, bits: int) -> None:
+        """Take Tenhou's rule bits. A rule that the log has stated in words stands."""
+        self.type_bits = bits & ~(THREE_PLAYERS | EAST_SOUTH | NO_RED_FIVES | NO_OPEN_TANYAO)
+        self.reds_are_plain = bool(bits & NO_RED_FIVES)
+        if self.east_only is None:
+            self.east_only = not bits & EAST_SOUTH
+        if self.red_fives is None:
+            self.red_fives = not bits & NO_RED_FIVES
+        if self.open_tanyao is None:
+            self.open_tanyao = not bits & NO_OPEN_TANYAO
 
 
 class BadValueError(Exception):

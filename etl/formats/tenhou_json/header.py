@@ -3,9 +3,8 @@
 import re
 from typing import Any
 
-from etl.formats.ids import find_log_id
+from etl.formats.ids import MAJSOUL_ID, find_log_id, majsoul_date
 from etl.formats.reconstruct.sketch import (
-    MAJSOUL_ID,
     Sketch,
     bad_value,
     decimal,
@@ -39,7 +38,7 @@ _DANS = {name: dan for dan, name in enumerate(_DAN_NAMES)} | {"天鳳位": 20}
 
 def read_header(log: dict[str, Any], players: int) -> Sketch:
     sketch = Sketch("tenhou_json", players_named(log.get("name"), players))
-    _read_rules(log, sketch)
+    read_rules(log, sketch)
     if sketch.site == "tenhou":
         _read_ratings(log, sketch)
     if log.get("sc"):
@@ -59,7 +58,7 @@ def read_header(log: dict[str, Any], players: int) -> Sketch:
     return sketch
 
 
-def _read_rules(log: dict[str, Any], sketch: Sketch) -> None:
+def read_rules(log: dict[str, Any], sketch: Sketch) -> None:
     rule = log["rule"] if isinstance(log.get("rule"), dict) else {}
     shown, ref = str(rule.get("disp", "")), str(log.get("ref", ""))
     sketch.log_id = find_log_id(ref)
@@ -69,7 +68,7 @@ def _read_rules(log: dict[str, Any], sketch: Sketch) -> None:
         sketch.red_fives = any(flags)
     is_majsoul = MAJSOUL_ID.match(ref) or _MAJSOUL_TYPE.search(shown) or "★" in str(log.get("dan"))
     if is_majsoul and sketch.log_id is None:
-        sketch.site = "majsoul"
+        sketch.site, sketch.date = "majsoul", majsoul_date(ref)
         return
     if type_ := _TENHOU_TYPE.match(shown):
         room, _, open_tanyao, red_fives, fast = type_.groups()

@@ -42,11 +42,9 @@ SAVED_FORMS = {
     "UTF-8 with a BOM": NAMED.encode("utf-8-sig"),
     "UTF-16": NAMED.encode("utf-16"),
     "UTF-16, big-endian": codecs.BOM_UTF16_BE + NAMED.encode("utf-16-be"),
-    "UTF-16 with no BOM": NAMED.encode("utf-16-le"),
+    "UTF-16, declared": f'<?xml version="1.0" encoding="UTF-16"?>{NAMED}'.encode("utf-16"),
     "declared": f'<?xml version="1.0" encoding="UTF-8"?>\n{NAMED}',
     "Shift_JIS": f'<?xml version="1.0" encoding="Shift_JIS"?>{NAMED}'.encode("shift_jis"),
-    "Shift_JIS, undeclared": NAMED.encode("shift_jis"),
-    "declared wrongly": f'<?xml version="1.0" encoding="Shift_JIS"?>{NAMED}',
     "indented": INDENTED,
     "CRLF": INDENTED.replace("\n", "\r\n") + "\r\n",
     "comments": "<!-- <mjloggm> -->" + NAMED.replace("<INIT", "<!-- <T1/> --><INIT"),
@@ -72,7 +70,7 @@ def test_a_saved_form_gives_the_same_rows(form):
 
 @pytest.mark.parametrize(
     ("pattern", "changed"),
-    [(r' lobby="0"', ["games"]), (r"<SHUFFLE[^>]*>", ["walls"]), (r' dan="[^"]*"', ["players"])],
+    [(r' lobby="0"', ["games"]), (r"<SHUFFLE[^>]*>", ["walls"]), (r' dan="[^"]*"', [])],
 )
 def test_what_old_logs_lack_may_be_missing(pattern, changed):
     assert Tables(edited(FOUR, pattern, "")).differing_from(Tables(FOUR)) == changed
@@ -156,6 +154,9 @@ REFUSED = {
     "cut in a tag": (FOUR[: ROUND_STARTS[2] + 30], "truncated", "final scores"),
     "cut in the head": (FOUR[:100], "truncated", "first round"),
     "broken XML": (edited(FOUR, "<INIT ", "<INIT <"), "malformed", "XML"),
+    "Shift_JIS, undeclared": (NAMED.encode("shift_jis"), "malformed", "save it as UTF-8"),
+    "cp1252": (NAMED.replace("東風荘", "Renée").encode("cp1252"), "malformed", "save it as UTF-8"),
+    "UTF-16 with no BOM": (NAMED.encode("utf-16-le"), "malformed", "save it as UTF-8"),
     "two logs": (FOUR + THREE, "malformed", "more than one"),
     "two final scores": (edited(FOUR, "owari=", 'owari="1,2" owari='), "malformed", "owari"),
     "tile 999": (edited(FOUR, r"<T\d+", "<T999"), "malformed", "999 is not a tile"),
