@@ -1,4 +1,4 @@
-"""Records of games in formats that are not read. Naming them is kinder than ignoring them."""
+"""Files in no format that is read. A record of a game is named, and any other file ignored."""
 
 import re
 from base64 import b64encode
@@ -30,6 +30,10 @@ def _armoured(name: bytes) -> list[bytes]:
 
 
 _ARMOURED = [spelling for message in _MESSAGES for spelling in _armoured(b"lq." + message)]
+
+
+class ForeignFileError(LogError):
+    """Plainly no log of any kind. It is ignored, unless the user meant it for one."""
 
 
 def refuse_foreign_record(text: bytes) -> None:

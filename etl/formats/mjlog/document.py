@@ -8,6 +8,7 @@ from contextlib import suppress
 from lxml import etree
 
 from etl.errors import LogError
+from etl.formats.foreign import ForeignFileError as ForeignFileError
 from etl.formats.mjlog.spelling import (
     ATTRIBUTES,
     CAPTURE_MESSAGE,
@@ -43,10 +44,6 @@ _LIKE_A_MOVE = re.compile(r"[T-WD-Gt-wd-g]-?\d*")
 _OWARI = re.compile(rb"""\sowari\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 
 
-class ForeignFileError(LogError):
-    """Plainly no log of any kind. It is ignored, unless the user meant it for one."""
-
-
 def may_be_log(head: bytes) -> bool:
     """Whether a file that starts like this could be a log."""
     text = head.replace(b"\0", b"")
@@ -57,7 +54,7 @@ def load_root(data: bytes) -> Element:
     """Parse a log. One that is cut off gives the tags that are whole."""
     declared = None if data.isascii() else _DECLARATION.match(data)  # a BOM overrules it
     if not data.startswith(_ROOT):
-        data = _from_root(as_utf8(data).removeprefix(codecs.BOM_UTF8))
+        data = _from_root(data if declared else as_utf8(data).removeprefix(codecs.BOM_UTF8))
     root = _parse(declared[0] if declared else b"", data)
     if root.tag != "mjloggm":
         raise ForeignFileError("not_mjlog", f"this is XML with the root <{root.tag!s}>")
@@ -99,7 +96,7 @@ def _parse(declaration: bytes, data: bytes) -> Element:
     except etree.XMLSyntaxError as error:
         if "depth" in error.msg:
             raise LogError("too_large", "it has nested tags, and a log is flat") from None
-        if not declaration and data.decode(errors="ignore").encode() != data:
+        if "encoding" in error.msg:
             raise LogError("malformed", NOT_UTF8) from None
         raise LogError("malformed", f"broken XML: {error.msg}") from None
 

@@ -33,7 +33,7 @@ NO_WIN_TYPES = {
 }
 
 CAPTURE_MESSAGE = "this is a capture of the client protocol, which hides the other hands"
-NOT_UTF8 = "the text is not UTF-8, and has no BOM or declaration; save it as UTF-8"
+NOT_UTF8 = "the text is not UTF-8, nor in an encoding that it declares; save it as UTF-8"
 
 TAGS = (
     *("N", "REACH", "INIT", "AGARI", "DORA", "RYUUKYOKU"),
