@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
 
 
 @cache
@@ -18,13 +19,20 @@ def cores() -> int:
     return int(cpu_count())
 
 
-def in_order(futures: Iterable[Future[R]], ahead: int) -> Iterator[R]:
+class Pending(Protocol[R_co]):
+    """A future."""
+
+    def result(self) -> R_co: ...
+    def cancel(self) -> bool: ...
+
+
+def in_order(futures: Iterable[Pending[R]], ahead: int | Callable[[], int]) -> Iterator[R]:
     """Each result in turn. Given a generator that submits, at most `ahead` more are under way."""
-    waiting: deque[Future[R]] = deque()
+    waiting: deque[Pending[R]] = deque()
     try:
         for future in futures:
             waiting.append(future)
-            if len(waiting) > ahead:
+            while len(waiting) > (ahead() if callable(ahead) else ahead):
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

@@ -13,8 +13,11 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
+
+import platformdirs
 
 _KEPT_SECONDS = 30 * 24 * 3600  # since an entry was last used
 _ENTRY_NAME = re.compile(r"\w+-[0-9a-f]{16}")
@@ -23,22 +26,32 @@ _CHECKSUM_BYTES = 32
 
 
 def cache_folder(name: str, *made_from: object) -> Path | None:
-    """The entry for what is made from these values, or None if there can be none.
+    """The entry for what is made from these values, or None if there can be none."""
+    return entry(entry_name(name, *made_from))
 
-    An entry that exists is returned even if it cannot be written to.
-    """
-    digest = hashlib.sha256(repr((sys.version, *made_from)).encode()).hexdigest()
+
+def entry_name(name: str, *made_from: object) -> str:
+    return f"{name}-{hashlib.sha256(repr((sys.version, *made_from)).encode()).hexdigest()[:16]}"
+
+
+def entry(name: str) -> Path | None:
+    """An entry that exists is returned even if it cannot be written to."""
+    folder = cache_root() / name
     try:
-        folder = _cache_root() / f"{name}-{digest[:16]}"
         if folder.is_dir():
             with suppress(OSError):
                 os.utime(folder)
         else:
             folder.mkdir(parents=True, exist_ok=True)
             _prune(folder.parent)
-    except (OSError, RuntimeError):  # RuntimeError: no home folder
+    except OSError:
         return None
     return folder
+
+
+def cache_root() -> Path:
+    chosen = os.environ.get("MJLOG_ETL_CACHE")
+    return Path(chosen) if chosen else platformdirs.user_cache_path("mjlog-etl", appauthor=False)
 
 
 def is_writable(folder: Path | None) -> bool:
@@ -72,28 +85,15 @@ def save(path: Path, data: bytes) -> None:
 @contextmanager
 def one_at_a_time(folder: Path) -> Iterator[None]:
     """Wait while another process fills this entry. Where locks fail, both do the work."""
-    lock = None
-    with suppress(ImportError, OSError):
-        import fcntl
+    from filelock import FileLock
 
-        lock = (folder / "filling.lock").open("ab")
-        fcntl.flock(lock, fcntl.LOCK_EX)
-    try:
+    with ExitStack() as held:
+        with suppress(OSError, NotImplementedError):
+            held.enter_context(FileLock(folder / "filling.lock"))
         yield
-    finally:
-        if lock is not None:
-            with lock, suppress(OSError):
-                fcntl.flock(lock, fcntl.LOCK_UN)  # closing is not enough after a fork
 
 
-def _cache_root() -> Path:
-    if chosen := os.environ.get("MJLOG_ETL_CACHE"):
-        return Path(chosen)
-    if shared := os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME"):
-        return Path(shared) / "mjlog-etl"
-    return Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache") / "mjlog-etl"
-
-
+@cache  # once in a process is enough
 def _prune(root: Path) -> None:
     """Remove the entries that have not been used for long. The root may hold other files too."""
     for folder in root.iterdir():

@@ -2,49 +2,43 @@
 
 Left to itself, numba links every callee into every caller and optimises the lot again at
 each level, and compiles a function anew for each constant that it is called with. Here a
-function is compiled once, alone, and only a kernel links and optimises its whole call tree.
+function is compiled once, into a unit, and only a kernel links and optimises its call tree.
 """
 
 import dis
 import gc
 import hashlib
+import inspect
 import pickle
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 import numba
 from numba.core import caching, compiler, serialize
-from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
 from etl.jit import cache as disk
-from etl.jit import intrinsics  # noqa: F401
+from etl.jit import intrinsics, units  # noqa: F401
+from etl.jit.records import Record, dtype_of
 
 types: Any = numba.core.types
-
-# Nothing allocates, so reference counting would be all cost.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 # A call that is not inlined is an indirect one, which some processors cannot predict. Inlining
 # everything takes LLVM many minutes, so a function above this many bytecodes stays a call.
 _INLINE_LIMIT = 300
 
-_registered: set[Callable[..., Any]] = set()
-
-_callees: dict[Any, dict[Any, None]] = {}
-"""For the code library of each `@compiled` function, all that it needs, callees first."""
-
-_being_compiled: list[dict[Any, None]] = []
+_registered: dict[Callable[..., Any], dict[tuple[Any, ...], units.Unit]] = {}
+"""Each `@compiled` function, with its unit for each tuple of argument types."""
 
 
 def make_dispatcher(function: Callable[..., Any], folder: Path | None) -> Any:
     """The numba dispatcher of a kernel."""
-    dispatcher: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher: Any = numba.njit(nogil=True, **units.OPTIONS)(function)
     if folder is not None:
         dispatcher._cache = _Cache(folder)
         compile_ = dispatcher.compile
@@ -90,28 +84,64 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
 
 def register(function: Callable[..., Any]) -> None:
     """Teach numba to call a `@compiled` function."""
-    _registered.add(function)
-    versions: dict[tuple[Any, ...], Any] = {}
+    _registered[function] = {}
 
     def signature_for(*given: Any) -> Any:
-        arguments = tuple(_widen(argument) for argument in given)
-        if arguments not in versions:
-            versions[arguments] = _compile_alone(function, arguments)
-        return versions[arguments].signature.replace(pysig=None)
+        return _unit(function, tuple(map(_widen, given))).signature
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        version = versions[signature.args]
-        needed = {**_callees[version.library], version.library: None}
-        if _being_compiled:
-            _being_compiled[-1].update(needed)
+        unit = _unit(function, signature.args)
+        needed = dict.fromkeys([*unit.needs, unit.name])
+        if units.being_compiled:
+            units.being_compiled[-1].update(needed)
         else:
             # Callers go first: LLVM drops a function that nothing refers to yet.
-            context.add_linking_libs(reversed(needed))
-        return context.call_internal(builder, version.fndesc, signature, arguments)
+            context.add_linking_libs(units.known[name] for name in reversed(needed))
+        return context.call_internal(builder, unit.descriptor, signature, arguments)
 
     signature_for.pysig = numba.core.utils.pysignature(function)  # type: ignore[attr-defined]
     type_callable(function)(lambda context: signature_for)
     lower_builtin(function, types.VarArg(types.Any))(call)
+
+
+def _unit(function: Callable[..., Any], arguments: tuple[Any, ...]) -> units.Unit:
+    versions = _registered[function]
+    if arguments not in versions:
+        versions[arguments] = units.unit_of(function, arguments, _is_inlined(function))
+    return versions[arguments]
+
+
+def reached_by(functions: Iterable[Callable[..., Any]]) -> list[Callable[..., Any]]:
+    """The `@compiled` functions that these call, however deep, each after its own callees."""
+    found: dict[Callable[..., Any], None] = {}
+
+    def visit(caller: Callable[..., Any]) -> None:
+        for callee in _calls_of(caller):
+            if callee not in found:
+                visit(callee)
+                found[callee] = None
+
+    for function in functions:
+        visit(function)
+    return list(found)
+
+
+def compile_as_annotated(function: Callable[..., Any]) -> None:
+    """Compile before any caller asks, if the annotations settle the types. An array's do not."""
+    hints = get_type_hints(function)
+    arguments = [
+        _annotated_type(hints.get(name)) for name in inspect.signature(function).parameters
+    ]
+    if None not in arguments:
+        cpu_target.target_context.refresh()
+        with global_compiler_lock, _collecting_rarely(), suppress(numba.TypingError):
+            _unit(function, tuple(arguments))
+
+
+def _annotated_type(hint: Any) -> Any:
+    if inspect.isclass(hint) and issubclass(hint, Record):
+        return numba.from_dtype(dtype_of(hint))
+    return {int: types.int64, bool: types.boolean, float: types.float64}.get(hint)
 
 
 def _widen(argument: Any) -> Any:
@@ -125,37 +155,16 @@ def _is_inlined(function: Callable[..., Any]) -> bool:
 @cache
 def _size(function: Callable[..., Any]) -> int:
     """The bytecodes of a function, with those of the callees that are inlined into it."""
-    size = 0
-    for instruction in dis.get_instructions(function):
-        size += 1
-        if instruction.opname == "LOAD_GLOBAL":
-            callee = function.__globals__.get(instruction.argval)
-            if callable(callee) and callee in _registered and _is_inlined(callee):
-                size += _size(callee)
-    return size
+    inlined = filter(_is_inlined, _calls_of(function))
+    return len(_instructions(function)) + sum(map(_size, inlined))
 
 
-class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """It never becomes machine code, which a kernel would call in place of its optimised copy."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        """The passes over the whole module, which follow, do the same work again."""
-        module.data_layout = self._codegen._data_layout
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
+def _calls_of(function: Callable[..., Any]) -> list[Callable[..., Any]]:
+    names = (each.argval for each in _instructions(function) if each.opname == "LOAD_GLOBAL")
+    values = map(function.__globals__.get, names)
+    return [value for value in values if inspect.isfunction(value) and value in _registered]
 
 
-def _compile_alone(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    inline = _is_inlined(function)
-    options = {"nopython": True, "no_cpython_wrapper": True, "forceinline": inline, **_OPTIONS}
-    flags = cpu_target.options.parse_as_flags(compiler.Flags(), options)
-    flags.no_compile = True
-    contexts = cpu_target.typing_context, cpu_target.target_context
-    library = _LinkOnlyLibrary(cpu_target.target_context.codegen(), function.__qualname__)
-    _being_compiled.append({})
-    try:
-        version = compiler.compile_extra(*contexts, function, arguments, None, flags, {}, library)
-    finally:
-        _callees[library] = _being_compiled.pop()
-    return version
+@cache
+def _instructions(function: Callable[..., Any]) -> list[dis.Instruction]:
+    return list(dis.get_instructions(function))

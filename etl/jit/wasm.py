@@ -10,13 +10,13 @@ which stores the kernel's int64 result and returns 0, or returns another number 
 
 import importlib
 import inspect
+import logging
 import os
 import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -25,6 +25,7 @@ from etl.errors import EtlError
 from etl.jit import cache, compiler
 from etl.jit.code_hash import code_hash
 from etl.jit.records import dtype_of
+from etl.jit.toolchain import builder_name, numba_version, toolchain
 
 # Numba must not optimise: it would build this machine's pointer size and vectors into the code.
 _SETTINGS = {"NUMBA_OPT": "0", "NUMBA_DISABLE_JIT": "0", "NUMBA_BOUNDSCHECK": "0"}
@@ -40,7 +41,7 @@ def to_wasm(function: Callable[..., int]) -> bytes:
     Raises EtlError if it cannot be compiled.
     """
     own_source = (files("etl.jit") / "wasm.py").read_bytes()
-    made_from = (version("numba"), compiler.builder_name(), own_source, _record_of(function))
+    made_from = (toolchain(), own_source, _record_of(function))
     folder = cache.cache_folder("wasm", *made_from, code_hash(function))
     if folder is None:
         return _build_in_subprocess(function)
@@ -59,8 +60,10 @@ def _record_of(function: Callable[..., int]) -> Any:
 
 def _build_in_subprocess(function: Callable[..., int]) -> bytes:
     """Numba reads its settings once in a process."""
+    if numba_version().startswith("0.60."):  # its llvmlite lacks `create_pass_builder`
+        raise EtlError("This needs numba 0.61 or later. Run: pip install --upgrade numba")
     if compiler.announce:
-        print("mjlog-etl: compiling to WebAssembly, a minute or two, once.", file=sys.stderr)
+        logging.getLogger(__name__).warning("compiling to WebAssembly, a minute or two, once.")
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "module.wasm"
         done = subprocess.run(
@@ -83,7 +86,7 @@ def _llvm_code(function: Callable[..., int]) -> str:
     integers = len(inspect.signature(function).parameters) - 1
     signature = (numba.from_dtype(_record_of(function)), *[numba.int64] * integers)
     dispatcher = compiler.make_dispatcher(function, None)
-    if compiler.builder_name() == "fallback":  # it registers the callees, but hides its dispatcher
+    if builder_name() == "fallback":  # it registers the callees, but hides its dispatcher
         dispatcher = numba.njit(error_model="numpy")(function)
     dispatcher.compile(signature)
     name = re.escape(dispatcher.overloads[signature].fndesc.mangled_name)

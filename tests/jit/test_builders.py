@@ -6,8 +6,9 @@ from typing import Annotated
 import numpy as np
 import pytest
 
-from etl.jit import compiler, fallback, interpreter
+from etl.jit import fallback, interpreter
 from etl.jit.records import Array, Record, clear, copy_block, new_array
+from etl.jit.toolchain import builder_name
 
 
 class Cell(Record):
@@ -58,7 +59,7 @@ def built_by(name):
 
 
 def linker():
-    if compiler.builder_name() != "linker":
+    if builder_name() != "linker":
         pytest.skip("the linker has not been tested with this numba")
     from etl.jit import linker
 
@@ -81,14 +82,15 @@ def test_integers_widen_records_copy_and_errors_rise(name):
         entry(sheets_with(63))
 
 
-def test_the_linker_compiles_a_function_once_for_all_integer_types(monkeypatch):
-    compile_alone, compiled = linker()._compile_alone, []
+def test_the_linker_compiles_a_function_once_for_all_integer_types(monkeypatch, tmp_path):
+    monkeypatch.setenv("MJLOG_ETL_CACHE", str(tmp_path))
+    compile_alone, compiled = linker().units._compile, []
 
-    def counted(function, arguments):
+    def counted(function, *details):
         compiled.append(function.__name__)
-        return compile_alone(function, arguments)
+        return compile_alone(function, *details)
 
-    monkeypatch.setattr(linker(), "_compile_alone", counted)
+    monkeypatch.setattr(linker().units, "_compile", counted)
 
     def double(number):
         return 2 * number
@@ -113,4 +115,4 @@ def test_the_linker_inlines_what_is_small_and_links_the_rest_in():
     entry = linker().make_dispatcher(lambda number: apart(number) + small(number), None)
     assert entry(4) == 20
     code = entry.inspect_llvm(entry.signatures[0])
-    assert not re.search(r"^declare .*\d(small|apart)B|call .*\dsmallB", code, re.M)
+    assert not re.search(r"^declare .*@(small|apart)_|call .*@small_", code, re.M)

@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from etl.jit import cache, compiler
+from etl.jit import cache, toolchain
 from etl.jit.code_hash import code_hash
 from etl.jit.records import Record, boxed, new, new_array
 
@@ -123,6 +123,7 @@ def test_only_our_entries_that_are_long_unused_are_pruned(tmp_path, monkeypatch)
     for folder in tmp_path.iterdir():
         os.utime(folder, (time.time() - 40 * 24 * 3600,) * 2)
     cache.cache_folder("used")
+    cache._prune.cache_clear()
     fresh = cache.cache_folder("fresh")
     assert set(tmp_path.iterdir()) == {used, foreign, fresh, tmp_path / "photos"}
 
@@ -130,8 +131,8 @@ def test_only_our_entries_that_are_long_unused_are_pruned(tmp_path, monkeypatch)
 @pytest.mark.parametrize(("version", "builder"), [("0.61.2", "linker"), ("0.99.0", "fallback")])
 def test_the_linker_is_for_tested_versions_only(version, builder, monkeypatch):
     monkeypatch.delenv("MJLOG_ETL_LINKER", raising=False)
-    monkeypatch.setattr(compiler, "_numba_version", lambda: version)
-    assert compiler.builder_name.__wrapped__() == builder
+    monkeypatch.setattr(toolchain, "numba_version", lambda: version)
+    assert toolchain.builder_name.__wrapped__() == builder
 
 
 class Inner(Record):
@@ -147,3 +148,11 @@ class Outer(Record):
 def test_a_record_inside_something_cannot_be_boxed(part):
     with pytest.raises(TypeError, match="part of something"):
         boxed(part)
+
+
+def test_kernels_share_their_functions_across_processes(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("MJLOG_ETL_LINKER", "1")
+    (tmp_path / "library/other.py").write_text(KERNEL.replace("+ 1", "+ 2"))
+    assert run()[0] == "21"
+    never = "from etl.jit import units; units._compile = None; "
+    assert run(never + RUN.replace("main", "other"))[:2] == ["22", "compiled"]
