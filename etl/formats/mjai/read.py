@@ -1,7 +1,4 @@
-"""From mjai's lines to a `Sketch`.
-
-Nearly every line is one of a few thousand short ones, so each is parsed once and then looked up.
-"""
+"""From mjai's lines to a `Sketch`."""
 
 import json
 from collections.abc import Iterator
@@ -9,36 +6,32 @@ from typing import Any
 
 from etl.errors import LogError
 from etl.formats.mjai.events import (
+    MOVE_BYTES,
+    GameEnd,
+    GameStart,
+    Haipai,
     HiddenTileError,
-    deal_of,
-    ending_of,
-    face_of_name,
-    move_of,
-    seat_of,
-    ura_of,
+    Outcome,
+    RoundEnd,
+    RoundStart,
+    Said,
+    faces_of,
+    loads,
+    pack_deal,
+    parse_event,
 )
 from etl.formats.mjai.marks import is_mjai
-from etl.formats.mjai.spelling import HIDDEN, TYPE_OF
 from etl.formats.reconstruct.sketch import (
     BadValueError,
     RoundSketch,
     Sketch,
-    bad_value,
-    integer,
-    items,
-    pack_move,
     players_named,
-    scores_of,
 )
+from etl.formats.tenhou_json.header import read_rules
 from etl.formats.text import decode, json_values, starts_as_json
-from etl.mahjong.events import DORA, DRAW, NO_WIN, RON
-from etl.mahjong.rules import HAND_SIZE
+from etl.mahjong.events import DEAL, DRAW
 from etl.mahjong.tiles import NONE
 
-_MOST_KNOWN_LINES, _LONGEST_KNOWN_LINE = 50_000, 120
-_known_lines: dict[bytes, bytes] = {}
-
-_WINDS = {wind: index for index, wind in enumerate("ESWN")}
 _HIDDEN_MESSAGE = (
     "this is one seat's view of a game, with ? for the tiles that it could not see; "
     "convert the full log that the server or the simulator writes"
@@ -51,168 +44,160 @@ def sniff(text: bytes) -> bool:
 
 def read(text: bytes) -> Sketch:
     """Raises LogError if the text is broken or hides tiles. This checks no move."""
-    decode(text)
-    lines, unit = text.split(b"\n"), "line"
-    if not _is_event(text.lstrip().partition(b"\n")[0]):
-        lines, unit = list(_one_event_a_line(text)), "event"
-    reader = _Reader(list(map(_known_lines.get, lines)))
+    if not text.isascii():
+        decode(text)
+    reader, unit, review = _Reader(), "line", {}
+    if not _starts_with_event(text):
+        (text, review), unit = _one_event_a_line(text), "event"
     try:
-        reader.read(lines)
+        reader.read(text)
     except HiddenTileError:
         raise LogError("not_mjlog", _HIDDEN_MESSAGE) from None
     except BadValueError as error:
-        raise reader.refusal("malformed", f"{unit} {reader.at + 1}: {error}") from None
-    return reader.finish()
+        raise reader.refusal("malformed", f"{unit} {reader.line + 1}: {error}") from None
+    sketch = reader.finish()
+    match review.get("split_logs"):
+        case [dict() as first_round, *_]:
+            try:
+                read_rules(first_round, sketch)
+            except BadValueError as error:
+                raise LogError("malformed", f"split_logs: {error}") from None
+    return sketch
 
 
-def _is_event(line: bytes) -> bool:
+def _starts_with_event(text: bytes) -> bool:
+    text = text.lstrip()
+    line = text[: text.find(b"\n") + 1 or None]
     try:
-        return line.startswith(b"{") and "type" in json.loads(line)
-    except (ValueError, RecursionError):
+        return line.startswith(b"{") and "type" in loads(line)
+    except BadValueError:
         return False
 
 
-def _one_event_a_line(text: bytes) -> Iterator[bytes]:
-    """Events that are indented, in arrays, or inside a review."""
+def _one_event_a_line(text: bytes) -> tuple[bytes, dict[str, Any]]:
+    """Events that are indented, in arrays, or inside a review; and that review."""
+    events, review = [], {}
     try:
         for value in json_values(text):
-            if isinstance(value, dict):
-                value = value.get("mjai_log", value)
-            for event in value if isinstance(value, list) else [value]:
-                yield json.dumps(event).encode()
+            if isinstance(value, dict) and "mjai_log" in value:
+                review, value = value, value["mjai_log"]
+            events += value if isinstance(value, list) else [value]
     except LogError as error:
         if error.code != "truncated":
             raise
+    return "\n".join(map(json.dumps, events)).encode(), review
+
+
+def _lines(text: bytes) -> Iterator[tuple[int, int, int]]:
+    start = 0
+    for number, line in enumerate(text.split(b"\n")):
+        yield number, start, start + len(line)
+        start += len(line) + 1
 
 
 class _Reader:
-    def __init__(self, moves: list[Any]) -> None:
-        self.at = -1  # the line being read
-        self._moves = moves  # for each line its packed move, b"" if it has none, None if unread
-        self._header: dict[str, Any] | None = None
+    def __init__(self) -> None:
+        self.line = 0  # the one being read
+        self._header: GameStart | None = None
         self._sketch = Sketch("mjai", [])
+        self._start: RoundStart | None = None  # of the last round
         self._round: RoundSketch | None = None  # the one under way
-        self._hands: list[Any] = []
-        self._indicator = NONE
-        self._taken = 0  # the moves before this line have found their round
+        self._hands: dict[int, Any] = {}  # from haipai events
+        self._moves = bytearray()  # that have not found their round yet
 
     def refusal(self, code: str, message: str) -> LogError:
         return LogError(code, message, len(self._sketch.rounds) if self._round else None)
 
-    def read(self, lines: list[bytes]) -> None:
-        moves = self._moves
-        for self.at in [at for at, move in enumerate(moves) if move is None]:
-            line = lines[self.at]
-            moves[self.at] = b""
-            if not line.strip():
-                continue
-            try:
-                event = json.loads(line.decode())
-            except (ValueError, RecursionError) as error:
-                is_last = not any(map(bytes.strip, lines[self.at + 1 :]))
-                if is_last and line.count(b"{") > line.count(b"}"):
-                    return  # it is cut off
-                raise BadValueError(f"broken JSON: {getattr(error, 'msg', 'unreadable')}") from None
-            self._read_event(event, line)
+    def read(self, text: bytes) -> None:
+        for self.line, start, end in _lines(text):
+            self._read_json(text, start, end)
 
     def finish(self) -> Sketch:
-        sketch, round_ = self._sketch, self._round
+        sketch, round_, header = self._sketch, self._round, self._header or GameStart()
         # After a ron another may have followed.
         if round_ and round_.endings and round_.endings[0].from_seat == round_.endings[0].winner:
             self._end_round()
         if self._round is None:
-            self.at = len(self._moves)
             self._expect_no_moves()
         sketch.is_cut_off = not sketch.says_it_ended
         sketch.players = sketch.players or players_named(None, 4)
-        header = self._header or {}
-        sketch.red_fives = {True: True, False: False}.get(_flag(header.get("aka_flag")))
-        sketch.east_only = {4: True, 0: False}.get(_flag(header.get("kyoku_first")))
-        if isinstance(majsoul := header.get("majsoul"), dict):
-            sketch.site = "majsoul"
-            sketch.east_only = {"east": True, "south": False}.get(str(majsoul.get("game_length")))
+        sketch.site, sketch.red_fives = header.site, header.red_fives
+        sketch.east_only = None if header.length is None else header.length == "east"
         return sketch
 
-    def _read_event(self, event: Any, line: bytes) -> None:
+    def _read_json(self, text: bytes, start: int, end: int) -> None:
+        line = text[start:end]
+        if not line.strip():
+            return
+        try:
+            event = loads(line.decode(errors="replace"))
+        except BadValueError:
+            if line.count(b"{") > line.count(b"}") and not text[end:].strip():
+                return  # the text is cut off
+            raise
         if isinstance(event, list):
             raise BadValueError("an array is not an event; each game must begin a line of its own")
-        name = event.get("type") if isinstance(event, dict) else None
-        if not isinstance(name, str):
-            raise bad_value(event, "an event with a type")
-        name = name.strip().lower()
-        type_ = TYPE_OF.get(name)
-        if type_ == RON or type_ == NO_WIN:
-            self._add_ending(event, type_)
-        elif type_ is not None:
-            self._moves[self.at] = move = move_of(event, type_)
-            if len(line) <= _LONGEST_KNOWN_LINE and len(_known_lines) < _MOST_KNOWN_LINES:
-                _known_lines[line] = move
-        elif name == "start_kyoku":
-            self._start_round(event)
-        elif name == "end_kyoku":
-            self._end_round()
-        elif name == "haipai" and self._round:
-            self._hands[seat_of(event.get("actor"))] = event.get("pais")
-        elif name == "start_game":
-            if self._header is not None or self._sketch.players:
-                raise BadValueError("a second game starts; each must begin a line of its own")
-            self._header = event
-        elif name == "end_game":
-            self._end_game(event)
-        elif name != "none" and ("actor" in event or "dora_marker" in event):
-            raise bad_value(name, "a type of move")  # other unknown events are chatter
+        said = parse_event(event, len(self._sketch.players) or 4)
+        if isinstance(said, bytes | RoundStart):
+            _expect_no_hidden_tile(said if isinstance(said, bytes) else said.deal)
+        self._take(said)
 
-    def _start_round(self, event: dict[str, Any]) -> None:
+    def _take(self, said: Said) -> None:
+        if isinstance(said, RoundStart):
+            self._start_round(said)
+        elif isinstance(said, Outcome):
+            self._add_outcome(said)
+        elif isinstance(said, RoundEnd):
+            self._end_round()
+        elif isinstance(said, bytes):
+            self._moves += said
+        elif isinstance(said, Haipai):
+            self._hands[said.seat] = said.tiles
+        elif isinstance(said, GameEnd):
+            self._end_game(said)
+        elif isinstance(said, GameStart):
+            if self._header is not None or self._start is not None:
+                raise BadValueError("a second game starts; each must begin a line of its own")
+            self._header = said
+
+    def _start_round(self, start: RoundStart) -> None:
+        sketch = self._sketch
         self._end_round()
         self._expect_no_moves()
-        if self._sketch.says_it_ended:
+        if sketch.says_it_ended:
             raise self.refusal("illegal", "play goes on after end_game")
-        hands = items(event.get("tehais", [None] * 4), "a hand for each seat", 3, 4)
-        has_dummy = len(hands) == 4 and hands[3] in ([], [HIDDEN] * HAND_SIZE)
-        players = len(hands) - has_dummy
-        if not self._sketch.players:
-            self._sketch.players = players_named((self._header or {}).get("names"), players)
-        elif players != len(self._sketch.players):
+        first_dealer = (start.dealer - start.rotation) % start.players
+        if self._start is None:
+            sketch.players = players_named(self._header and self._header.names, start.players)
+            sketch.first_dealer = first_dealer
+        elif start.players != len(sketch.players):
             raise BadValueError("the number of players has changed")
-        wind = _WINDS.get(str(event.get("bakaze")))
-        if wind is None:
-            raise bad_value(event.get("bakaze"), "a round wind")
-        dealer = integer(event.get("kyoku"), "the number of a round", 1, players) - 1
-        if seat_of(event.get("oya", dealer)) != dealer:
-            raise bad_value(event["oya"], "the dealer of this round, if seat 0 deals first")
-        sticks, scores = event.get("kyotaku"), event.get("scores")
-        self._hands, self._indicator = [*hands, None][:4], face_of_name(event.get("dora_marker"))
-        self._round = RoundSketch(
-            4 * wind + dealer,
-            integer(event.get("honba"), "a count of honba", 0, 999),
-            NONE if sticks is None else integer(sticks, "a count of sticks", 0, 999),
-            None if scores is None else scores_of(scores, players),
-        )
-        if "tehais" in event:
-            self._deal(self._round)
+        elif first_dealer != sketch.first_dealer:
+            raise BadValueError(f"{start.dealer} is not the dealer of this round")
+        number = 4 * start.wind + start.rotation
+        self._round = RoundSketch(number, start.honba, start.sticks, start.scores)
+        self._start, self._hands = start, {}
 
-    def _deal(self, round_: RoundSketch) -> None:
-        dealer, first_draw = round_.number % 4, b""
-        hands = self._hands[: len(self._sketch.players)]
-        if isinstance(hands[dealer], list) and len(hands[dealer]) == HAND_SIZE + 1:
-            first_draw = pack_move(DRAW, dealer, face_of_name(hands[dealer].pop()))
-        round_.dealt_fourteen = bool(first_draw)
-        deals = b"".join(deal_of(seat, hand) for seat, hand in enumerate(hands))
-        round_.moves = deals + pack_move(DORA, face=self._indicator) + first_draw
-
-    def _add_ending(self, event: dict[str, Any], type_: int) -> None:
-        round_ = self._round
-        if round_ is None:
+    def _add_outcome(self, outcome: Outcome) -> None:
+        round_, start = self._round, self._start
+        if round_ is None or start is None:
             raise self.refusal("illegal", "a round ends that has not begun")
         if round_.endings:
             self._expect_no_moves()
         else:
-            if not round_.moves:
-                self._deal(round_)
-            round_.moves += b"".join(self._moves[self._taken : self.at])
-            self._taken = self.at
-        round_.endings.append(ending_of(event, type_, len(self._sketch.players)))
-        round_.ura = max(round_.ura, ura_of(event), key=len)
+            deal = start.deal or self._deal_by_haipai(start)
+            round_.dealt_fourteen = deal[-MOVE_BYTES] == DRAW
+            round_.moves = deal + self._moves
+            self._moves.clear()
+        round_.endings.append(outcome.ending)
+        if len(outcome.ura) > len(round_.ura):
+            round_.ura = outcome.ura
+
+    def _deal_by_haipai(self, start: RoundStart) -> bytes:
+        hands = [self._hands.get(seat) for seat in range(start.players)]
+        deal = pack_deal(hands, start.dealer, start.indicator)
+        _expect_no_hidden_tile(deal)
+        return deal
 
     def _end_round(self) -> None:
         round_ = self._round
@@ -220,28 +205,27 @@ class _Reader:
             return
         if not round_.endings:
             raise self.refusal("illegal", "the round has no result")
-        round_.endings.sort(key=lambda ending: (ending.winner - ending.from_seat) % 4)
+        if len(round_.endings) > 1:
+            round_.endings.sort(key=lambda ending: (ending.winner - ending.from_seat) % 4)
         self._sketch.rounds.append(round_)
         self._round = None
 
-    def _end_game(self, event: dict[str, Any]) -> None:
+    def _end_game(self, end: GameEnd) -> None:
         if self._round and not self._round.endings:
             return  # a simulator closes an abandoned game in this way
         self._end_round()
-        players = self._sketch.players
         self._sketch.says_it_ended = True
-        if event.get("scores") is not None and players:
-            for player, score in zip(
-                players, scores_of(event["scores"], len(players)), strict=False
-            ):
-                player.final_score = score
+        if end.scores:
+            for seat, player in enumerate(self._sketch.players):
+                player.final_score = end.scores[seat]
+                player.final_points = end.points[seat] if end.points else None
 
     def _expect_no_moves(self) -> None:
-        if any(self._moves[self._taken : self.at]):
-            where = "after a round's end" if self._sketch.players else "before the first deal"
+        if self._moves:
+            where = "after a round's end" if self._start else "before the first deal"
             raise self.refusal("illegal", f"there are moves {where}")
-        self._taken = self.at
 
 
-def _flag(value: Any) -> Any:
-    return value if isinstance(value, int) else None
+def _expect_no_hidden_tile(moves: bytes) -> None:
+    if moves and moves[0] in (DEAL, DRAW) and NONE in faces_of(moves):
+        raise HiddenTileError

@@ -16,6 +16,7 @@ from etl.mahjong.events import (
     NAGASHI,
     NINE_TERMINALS,
     NO_WIN,
+    PENALTY,
     PON,
     RIICHI,
     RIICHI_ACCEPTED,
@@ -60,16 +61,16 @@ TYPE_OF = {name: type_ for type_, name in EVENT_NAMES.items()} | {
 }
 """`hora` gives RON. It is a tsumo if its target is its actor."""
 
-RESULT_OF_REASON = {
-    reason: result
-    for result, reasons in {
-        EXHAUSTIVE: ("fanpai", "exhaustive_draw"),
-        NAGASHI: ("nagashimangan",),
-        NINE_TERMINALS: ("kyushukyuhai", "kyushu_kyuhai"),
-        FOUR_WINDS: ("sufonrenta", "sufuurenta"),
-        FOUR_RIICHI: ("suchareach", "suucha_riichi"),
-        FOUR_KANS: ("sukaikan", "suukansansen"),
-        TRIPLE_RON: ("sanchaho",),
-    }.items()
-    for reason in reasons
+REASONS = {
+    EXHAUSTIVE: ("fanpai", "exhaustive_draw"),
+    NAGASHI: ("nagashimangan",),
+    NINE_TERMINALS: ("kyushukyuhai", "kyushu_kyuhai"),
+    FOUR_WINDS: ("sufonrenta", "sufuurenta"),
+    FOUR_RIICHI: ("suchareach", "suucha_riichi"),
+    FOUR_KANS: ("sukaikan", "suukansansen"),
+    TRIPLE_RON: ("sanchaho",),
+    PENALTY: ("chombo",),
 }
+"""Why a round had no win. The first is the one to write."""
+
+RESULT_OF_REASON = {reason: result for result, reasons in REASONS.items() for reason in reasons}
