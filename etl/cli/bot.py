@@ -11,18 +11,19 @@ from etl.errors import UsageError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("policy", metavar="POLICY", help=POLICY_HELP)
-    add("--seat", type=int, required=True, metavar="N", help="0 to 3, where 0 deals first")
-    add("--length", default="south", metavar="east|south", help="default: south")
+    add("--seat", type=int, metavar="N", help="0 to 3; default: the id in start_game")
+    add("--length", default="south", metavar="east|south", help="unless start_game says; south")
     switch = argparse.BooleanOptionalAction
     add("--red-fives", action=switch, default=True, help="whether the table has red fives")
     add("--open-tanyao", action=switch, default=True, help="whether it counts in an open hand")
     add("--history", type=int, metavar="N", help=HISTORY_HELP)
+    add("--kita-as", metavar="kita|nukidora", help="default: the table's word, or else kita")
 
 
 def run(arguments: argparse.Namespace) -> int:
     from etl.ml.bot.player import MjaiBot
 
-    names = ("seat", "length", "red_fives", "open_tanyao", "history")
+    names = ("seat", "length", "red_fives", "open_tanyao", "history", "kita_as")
     answers = sys.stdout
     with redirect_stdout(sys.stderr):  # whatever a policy prints would be taken for an answer
         bot = MjaiBot(arguments.policy, **{name: getattr(arguments, name) for name in names})

@@ -106,7 +106,12 @@ def output_path(given: object, starts_with: bytes, what: str) -> Path:
 
 
 def page_path(given: object) -> Path:
-    return output_path(given, b"<!doctype html", "HTML")
+    path = output_path(given, b"<!doctype html", "HTML")
+    if path.suffix.lower() not in ("", ".html", ".htm"):
+        raise UsageError(
+            f"{path}: a page is HTML, so name it .html. A browser can print it as PDF."
+        )
+    return path
 
 
 def save_page(given: object, html: str) -> None:

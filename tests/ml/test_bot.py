@@ -158,6 +158,44 @@ def test_scores_are_carried_where_the_server_does_not_repeat_them():
     assert found == pytest.approx([27 / 50, 24 / 50, 1 / 4])
 
 
+def test_the_seat_may_come_from_each_start_game():
+    bot = etl.ml.MjaiBot("balanced")
+    with pytest.raises(etl.UsageError, match="has no seat; name one, or give start_game an id"):
+        bot.react(json.dumps(OPENING))
+    assert bot.seat is None
+    for seat in (1, 3):
+        hands = [HAND if other == seat else ["?"] * 13 for other in range(4)]
+        opening = [OPENING[0] | {"id": seat}, OPENING[1] | {"tehais": hands}, OPENING[2], DRAGON]
+        assert json.loads(bot.react(json.dumps(opening)))["actor"] == bot.seat == seat
+
+
+@pytest.mark.parametrize("says", [{"gametype": "tonpu"}, {"kyoku_first": 4}, {"kyoku_first": 4.0}])
+def test_start_game_gives_the_length(says):
+    def shown(start, **options):
+        recorder = Recorder()
+        bot_after([start, *OPENING[1:]], recorder, **options).react(json.dumps(DRAGON))
+        return recorder.rows
+
+    assert shown(OPENING[0] | says) == shown(OPENING[0], length="east") != shown(OPENING[0])
+
+
+@pytest.mark.parametrize(
+    ("heard", "kita_as", "word"),
+    [("nukidora", None, "nukidora"), ("kita", "nukidora", "nukidora"), (None, None, "kita")],
+)
+def test_kita_is_said_in_the_tables_word(heard, kita_as, word):
+    hands = [["?"] * 13, ["1m"] * 3 + HAND[3:], ["?"] * 13]
+    kita = [{"type": heard, "actor": 0, "pai": "N"}, OPENING[2]] if heard else []
+    events = [OPENING[1] | {"tehais": hands}, OPENING[2], *kita, DRAGON | {"pai": "1p"}]
+    bot = bot_after(events, taking("kita"), kita_as=kita_as)
+    answer = bot.react('{"type":"tsumo","actor":1,"pai":"N"}')
+    assert json.loads(answer) == {"type": word, "actor": 1, "pai": "N"}
+
+
+def test_it_is_silent_where_the_table_says_that_it_cannot_act():
+    assert bot_after(OPENING).react(json.dumps(DRAGON | {"can_act": False})) is None
+
+
 def test_three_players_may_come_with_an_empty_fourth_seat():
     hands = [["?"] * 13, ["1m"] * 3 + HAND[3:], ["?"] * 13, ["?"] * 13]
     deal, recorder = OPENING[1] | {"scores": [35000] * 3 + [0], "tehais": hands}, Recorder()
@@ -168,20 +206,21 @@ def test_three_players_may_come_with_an_empty_fourth_seat():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ('{"type":"dahai"', "is not JSON"),
-        (b"\xff\xfe\xfd", "is not JSON"),
+        ('{"type":"dahai"', "broken JSON"),
+        (b"\xff\xfe\xfd", "broken JSON"),
         ("7", "is no object"),
-        (DRAGON | {"type": "discard"}, "no type 'discard'"),
-        ({"actor": 0}, "has no 'type'"),
-        (DRAGON | {"pai": "10m"}, "'10m' is no tile"),
-        (DRAGON | {"pai": "?"}, r"'\?' is no tile"),
-        (DRAGON | {"actor": 4}, "'actor' must be from 0 to 3"),
-        (DRAGON | {"actor": "0"}, "must be a whole number"),
+        (DRAGON | {"type": "discard"}, "'discard' is not a type of move"),
+        ({"actor": 0}, "is not an event with a type"),
+        (DRAGON | {"pai": "10m"}, "'10m' is not a tile"),
+        (DRAGON | {"pai": "?"}, r"'\?' is not a tile"),
+        (DRAGON | {"actor": 4}, "4 is not a seat"),
+        (DRAGON | {"actor": "east"}, "is not a seat"),
         (DRAGON | {"actor": 2}, "not this seat's turn"),
         (DRAGON | {"pai": "5pr"}, "every 5pr has been seen"),
         ([DRAGON, {"type": "tsumo", "actor": 1, "pai": "?"}], "is that the bot's seat"),
-        ([DRAGON, {"type": "pon", "actor": 2, "pai": "P", "consumed": ["F", "F"]}], "make no pon"),
-        (OPENING[1] | {"scores": [1, 2]}, "points of 4 seats"),
+        ([DRAGON, {"type": "pon", "actor": 2, "pai": "P", "consumed": ["F", "F"]}], "no such meld"),
+        ({"type": "start_game", "id": 2}, "gives the bot seat 2, not seat 1"),
+        (OPENING[1] | {"scores": [1, 2]}, "a score for each seat"),
         ([{"type": "end_kyoku"}, DRAGON], "start_kyoku must come first"),
     ],
 )
@@ -226,9 +265,9 @@ def test_the_command_answers_on_standard_output(tmp_path, monkeypatch, capsys):
     assert main(["bot", f"{policy}:act", "--seat", "1", "--no-open-tanyao"]) == 2
     out, errors = capsys.readouterr()
     assert [json.loads(line)["type"] for line in out.splitlines()] == ["none", "pon"]
-    assert "hm\n" in errors and "line 5: The mjai line '{' is not JSON" in errors
+    assert "hm\n" in errors and "line 5: The mjai line '{' is not mjai" in errors
 
 
 def test_a_broken_line_of_bytes_is_shown_as_text():
-    with pytest.raises(etl.UsageError, match=r"line '\{' is not JSON: .* line 1 column 2"):
+    with pytest.raises(etl.UsageError, match=r"line '\{' is not mjai: broken JSON: Expecting"):
         etl.ml.MjaiBot("balanced", 0).react(b"{\n")

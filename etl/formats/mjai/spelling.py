@@ -51,9 +51,10 @@ EVENT_NAMES = {
     NO_WIN: "ryukyoku",
 }
 
+KITA_NAMES = ("kita", "nukidora", "nuki")
+
 TYPE_OF = {name: type_ for type_, name in EVENT_NAMES.items()} | {
-    "nukidora": KITA,
-    "nuki": KITA,
+    **dict.fromkeys(KITA_NAMES, KITA),
     "minkan": DAIMINKAN,
     "riichi": RIICHI,
     "riichi_accepted": RIICHI_ACCEPTED,

@@ -14,13 +14,13 @@ from etl.formats.mjai.events import (
     Haipai,
     Outcome,
     RoundStart,
-    Said,
     faces_of,
     parse_event,
 )
 from etl.formats.mjai.spelling import TILE_NAMES
 from etl.formats.reconstruct.sketch import Ending
 from etl.jit.records import boxed, new, new_array
+from etl.mahjong.bits import has
 from etl.mahjong.events import ANKAN, CHI, DEAL, DISCARD, DORA, DRAW, KAKAN, KITA, PON
 from etl.mahjong.melds import (
     call_fields,
@@ -33,7 +33,6 @@ from etl.mahjong.melds import (
 )
 from etl.mahjong.rules import EAST_SOUTH, HAND_SIZE, NO_RED_FIVES, THREE_PLAYERS, rule_bits_of
 from etl.mahjong.tiles import NONE, TILES, face_of, kind_of, kind_of_face, kinds_in_play
-from etl.mahjong.bits import has
 from etl.ml.bot.one_seat import follow
 from etl.referee.match import GAME_OVER, NEEDS_WALL, PLAYING, Match, start_match
 
@@ -56,7 +55,7 @@ class MjaiTable:
         """NONE while it is not known."""
         return int(self.match.seat)
 
-    def hear(self, event: Any) -> Said:
+    def hear(self, event: Any) -> None:
         """Raises BadValueError, UsageError or IllegalMoveError; `match` may be half changed."""
         match = self.match
         said = parse_event(event, int(match.state.board.rules.players))
@@ -78,7 +77,6 @@ class MjaiTable:
             match.legal.count = 0
         else:
             match.status, match.legal.count = NEEDS_WALL, 0
-        return said
 
     def warm_up(self) -> None:
         """Run the kernel once."""
@@ -148,12 +146,10 @@ class MjaiTable:
         elif type_ == DISCARD:
             self._discard(seat, face, tsumogiri)
         elif CHI <= type_ <= KITA:
-            is_claim = type_ < ANKAN
-            code = (
-                self._claimed_meld(type_, seat, face, from_seat, used)
-                if is_claim
-                else self._own_meld(type_, seat, face, used)
-            )
+            if type_ < ANKAN:
+                code = self._claimed_meld(type_, seat, face, from_seat, used)
+            else:
+                code = self._own_meld(type_, seat, face, used)
             fields = call_fields(seat, code)
             self._play(*fields, drawn=fields[2])
         else:
@@ -193,9 +189,10 @@ class MjaiTable:
         return kan_code(offered, offset)
 
     def _own_meld(self, type_: int, seat: int, face: int, used: list[int]) -> int:
-        tile, melds = self._shown_tiles(seat, [face, *used])[0], self.match.state.board.seats[seat].melds
+        tile = self._shown_tiles(seat, [face, *used])[0]
         if type_ != KAKAN:
             return kita_code(tile) if type_ == KITA else kan_code(4 * kind_of(tile), 0)
+        melds = self.match.state.board.seats[seat].melds
         if (index := find_pon(melds, kind_of(tile))) == NONE:
             raise UsageError(f"seat {seat} has no pon of that tile")
         return kakan_code(int(melds.codes[index]))
