@@ -9,7 +9,7 @@ TANKI, KANCHAN, PENCHAN, RYANMEN, SHANPON, NOBETAN, SANMENCHAN, COMPLEX = range(
 SAFETIES = ("non_suji", "half_suji", "suji", "honor", "genbutsu")  # worst first
 NON_SUJI, HALF_SUJI, SUJI, HONOR, GENBUTSU = range(5)
 
-TILE_CLASSES = ("1/9", "2/8", "3/7", "4/6", "5", "honor")
+TILE_CLASSES = ("terminal", "2_or_8", "3_or_7", "4_or_6", "five", "honor")
 CLASS_OF_KIND = (*(0, 1, 2, 3, 4, 3, 2, 1, 0) * 3, *(5,) * 7)
 
 KABES = ("no_chance", "one_chance", "none")

@@ -6,8 +6,9 @@ and it stands in for a manifest that was lost, damaged, or put back from an earl
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
@@ -15,13 +16,15 @@ from xxhash import xxh3_64_hexdigest
 from etl.errors import DatasetError
 from etl.fs.folder import Bucket, Folder, folder_of
 from etl.store.columns import columns_in_version
+from etl.store.summary import Summary, passes, probes_of
 from etl.tables.names import TABLE_NAMES
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST, BACKUP = "_manifest.json", "_manifest.backup"
 FORMATS = ("parquet", "csv")
 
 _WRITTEN_BY = "mjlog-etl"
+_START = b"{\n"
 _PART_NAME = re.compile(r"part-(\d{6,})(-[0-9a-f]+)?\.(parquet|csv)")
 
 
@@ -40,6 +43,7 @@ class Part(NamedTuple):
     path: str  # within the dataset
     rows: int
     checksum: Checksum | None  # format 1 has none
+    summary: dict[str, Any] | None = None  # from format 3 on, in `games` and `errors`
 
 
 class NoManifestError(DatasetError):
@@ -56,11 +60,46 @@ class Manifest:
     checksums: dict[str, Any] = field(default_factory=dict)  # by path
     format_version: int = FORMAT_VERSION
     next_part: int = 1  # grows with every commit, so that no name is ever used twice
+    summaries: dict[str, dict[str, Any]] = field(default_factory=dict)  # by path
 
     def part(self, table: str, name: str) -> Part:
         path = f"{table}/{name}"
         checksum = Checksum(*self.checksums[path]) if self.format_version > 1 else None
-        return Part(path, self.parts[table][name], checksum)
+        return Part(path, self.parts[table][name], checksum, self.summaries.get(path))
+
+    def add(self, table: str, name: str, part: Part) -> None:
+        self.parts[table][name] = part.rows
+        if part.checksum is not None:
+            self.checksums[f"{table}/{name}"] = part.checksum
+        if part.summary is not None:
+            self.summaries[f"{table}/{name}"] = part.summary
+
+    def remove(self, table: str, name: str) -> None:
+        del self.parts[table][name]
+        self.checksums.pop(f"{table}/{name}", None)
+        self.summaries.pop(f"{table}/{name}", None)
+
+    def without_parts(self) -> "Manifest":
+        return replace(self, parts={table: {} for table in self.parts}, checksums={}, summaries={})
+
+    def summary(self, name: str) -> Summary | None:
+        """Of the games in the files of this name. An older dataset has none."""
+        fields = self.summaries.get(f"games/{name}")
+        return None if fields is None else Summary(**fields)
+
+    def refusals(self, name: str) -> dict[str, int] | None:
+        """The rows of a part of `errors`, counted by code. An older dataset has no counts."""
+        return self.summaries.get(f"errors/{name}")
+
+    def parts_that_may_hold(self, ids: Iterable[str]) -> list[str]:
+        """The names of the parts that may have a game with one of these ids or fingerprints."""
+        probes = [tuple(probes_of(id_)) for id_ in ids]
+
+        def may_hold(name: str) -> bool:
+            fields = self.summaries.get(f"games/{name}")
+            return fields is None or any(passes(fields["id_filter"], each) for each in probes)
+
+        return list(filter(may_hold, self.filled("games")))
 
     def parts_of(self, table: str) -> list[Part]:
         return [self.part(table, name) for name in self.parts[table]]
@@ -132,7 +171,10 @@ def stale_copies(folder: Folder, manifest: Manifest) -> list[str]:
 
     def is_current(name: str) -> bool:
         try:
-            return _parse(folder.read(name), folder).next_part == manifest.next_part
+            text = folder.read(name)
+            if _is_as_written(text):
+                return f'\n"next_part": {manifest.next_part},\n'.encode() in text
+            return _parse(text, folder).next_part == manifest.next_part
         except FileNotFoundError:
             return name == BACKUP and manifest.format_version == 1  # the first release wrote none
         except (OSError, ValueError):
@@ -157,8 +199,10 @@ def text_of(manifest: Manifest) -> bytes:
     }
     if manifest.format_version > 1:
         fields |= {"columns": manifest.columns, "checksums": manifest.checksums}
-    lines = _lines_of(fields)
-    return f'{{\n{lines},\n"checksum": "{xxh3_64_hexdigest(lines.encode())}"\n}}\n'.encode()
+    if manifest.format_version > 2:
+        fields["summaries"] = manifest.summaries
+    lines = _lines_of(fields).encode()
+    return b"".join([_START, lines, _end_after(lines)])
 
 
 def repair_command(folder: Folder) -> str:
@@ -167,6 +211,16 @@ def repair_command(folder: Folder) -> str:
 
 def _lines_of(fields: dict[str, Any]) -> str:
     return ",\n".join(f'"{name}": {json.dumps(value)}' for name, value in fields.items())
+
+
+def _end_after(lines: bytes | memoryview) -> bytes:
+    return f',\n"checksum": "{xxh3_64_hexdigest(lines)}"\n}}\n'.encode()
+
+
+def _is_as_written(text: bytes) -> bool:
+    """The quick check. It also fails for a sound manifest with other line ends or indents."""
+    lines = memoryview(text)[len(_START) : -len(_end_after(b""))]
+    return text.startswith(_START) and text.endswith(_end_after(lines))
 
 
 def _parse(text: bytes, folder: Folder) -> Manifest:
@@ -182,7 +236,7 @@ def _parse(text: bytes, folder: Folder) -> Manifest:
                 f"{FORMAT_VERSION}. Upgrade mjlog-etl. If no newer release wrote it, delete its "
                 f"{MANIFEST} and run {repair_command(folder)}."
             )
-        if version != 1 or "next_part" in fields:
+        if (version != 1 or "next_part" in fields) and not _is_as_written(text):
             claimed = fields.pop("checksum")
             if claimed != xxh3_64_hexdigest(_lines_of(fields).encode()):
                 raise ValueError("it differs from its own checksum")
@@ -201,12 +255,13 @@ def _manifest_of(fields: dict[str, Any], version: int) -> Manifest:
         *TABLE_NAMES
     }:
         raise ValueError("its tables are not ours")
-    numbers = [number_of(name) for names in parts.values() for name in names]
+    numbers = [number_of(name) for name in set().union(*parts.values())]
     if None in numbers:
         raise ValueError("it lists a file that is no part")
     if version > 1:
         columns, checksums = fields["columns"], fields["checksums"]
-        return Manifest(options, columns, parts, checksums, version, fields["next_part"])
+        summaries = fields["summaries"] if version > 2 else {}
+        return Manifest(options, columns, parts, checksums, version, fields["next_part"], summaries)
     next_part = fields.get("next_part", max(filter(None, numbers), default=0) + 1)
     return Manifest(options, columns_in_version(parts, 1), parts, {}, 1, next_part)
 

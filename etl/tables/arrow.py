@@ -18,7 +18,7 @@ _SLACK = 32
 def column_to_arrow(
     field: NDArray[Any], column: Column, type_: pa.DataType, text: NDArray[Any]
 ) -> pa.Array:
-    values = field.copy()
+    values = field.astype(column.type.name) if pa.types.is_integer(type_) else field.copy()
     buffers = [_bitmap(values != NONE) if column.nullable else None]
     if column.type.name == "string":
         offsets = np.empty(len(values) + 1, np.int32)
@@ -31,6 +31,15 @@ def column_to_arrow(
         labels = labels_array(column.type.labels)
         return pa.DictionaryArray.from_buffers(type_, len(values), buffers, labels)
     return pa.Array.from_buffers(type_, len(values), buffers)
+
+
+def repeated(column: pa.ChunkedArray, counts: NDArray[Any]) -> pa.Array:
+    """Each value as often as `counts` says. None may be null."""
+    values = column.combine_chunks()
+    if not pa.types.is_dictionary(values.type):
+        return pa.array(np.repeat(values.to_numpy(), counts))
+    codes = np.repeat(values.indices.to_numpy(), counts)
+    return pa.DictionaryArray.from_arrays(codes, values.dictionary, safe=False)
 
 
 def _bitmap(flags: NDArray[Any]) -> pa.Buffer:

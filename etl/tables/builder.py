@@ -13,9 +13,9 @@ from etl.errors import LogError
 from etl.jit.records import boxed, new, new_array, offset_of
 from etl.mahjong.events import MAX_ROUNDS, Event, Game, Round
 from etl.mahjong.identity import Identity
-from etl.tables.arrow import column_to_arrow
+from etl.tables.arrow import column_to_arrow, repeated
 from etl.tables.buffers import RowBuffers
-from etl.tables.column import Column, GameRow
+from etl.tables.column import OF_THE_GAME, Column
 from etl.tables.game_rows import PlainRow, game_row, player_rows, wall_rows
 from etl.tables.names import DEFAULT_TABLES
 from etl.tables.optional_rows import OptionalFillState, fill_optional_tables
@@ -23,10 +23,12 @@ from etl.tables.played import GameTables, join_games
 from etl.tables.registry import row_of
 from etl.tables.replay import Replayer
 from etl.tables.schema import keep_rows, schema_of, table_from_rows
+from etl.tables.text import text_of_span
 
 _BUFFERED_TABLES = [
     name for name, dtype in RowBuffers.layout() if "rows" in (np.dtype(dtype).names or ())
 ]
+_PLAYER_ROUNDS = _BUFFERED_TABLES.index("player_rounds")
 _OPTIONAL_TABLES = set(_BUFFERED_TABLES) - set(DEFAULT_TABLES)
 
 # Each buffer starts with its count, and the text with its length. Read together, they mark a
@@ -60,6 +62,9 @@ class TableBuilder:
         for name in _OPTIONAL_TABLES:
             setattr(self._optional, f"with_{name}", name in tables)
         self._words = np.asarray(boxed(self._buffers)).view(np.int64)
+        buffers: Any = self._buffers
+        self._text = buffers.text.bytes
+        self._start_hands = np.asarray(buffers.player_rounds.rows)["start_hand"]
         self._rounds_held = 0
         self._columns = {name: _columns_of(name) for name in tables if name in _BUFFERED_TABLES}
         self._buffered_rows_per_game: list[Any] = []
@@ -88,7 +93,9 @@ class TableBuilder:
         self.warnings["unverified_wins"].append(unverified)
         self._rounds_held += len(game.rounds)
         self._buffered_rows_per_game.append(self._words[_COUNT_WORDS] - marks)
-        self._add_plain("games", [game_row(game, identity, started_at)])
+        spans = self._start_hands[marks[_PLAYER_ROUNDS] :][: len(game.players)].tolist()
+        start_hands = [text_of_span(self._text, span) for span in spans]
+        self._add_plain("games", [game_row(game, identity, started_at, start_hands)])
         self._add_plain("players", player_rows(game, identity.game_id))
         if "walls" in self._tables:
             self._add_plain("walls", rows := wall_rows(game, identity.game_id))
@@ -144,21 +151,19 @@ class TableBuilder:
 
     def _empty_buffers(self) -> None:
         buffers: Any = self._buffers
-        text = buffers.text.bytes
         for name, columns in self._columns.items():
             rows = np.asarray(buffers[name]["rows"])[: buffers[name]["count"]]
             for field, column, type_, chunks in columns:
-                chunks.append(column_to_arrow(rows[field], column, type_, text))
+                chunks.append(column_to_arrow(rows[field], column, type_, self._text))
         self._words[_COUNT_WORDS] = self._rounds_held = 0
 
     def _finish_buffered(self, name: str, games: pa.Table, counts: Any) -> pa.Table:
-        ids = games["game_id"].combine_chunks()
-        game_id = pa.DictionaryArray.from_arrays(
-            np.repeat(ids.indices.to_numpy(), counts), ids.dictionary, safe=False
-        )
-        num_players = pa.array(np.repeat(games["num_players"].to_numpy(), counts))
-        columns = [pa.chunked_array(column.chunks) for column in self._columns[name]]
-        return pa.Table.from_arrays([game_id, num_players, *columns], schema=schema_of(name))
+        schema = schema_of(name)
+        columns = {column.name: pa.chunked_array(column.chunks) for column in self._columns[name]}
+        for field in schema:
+            if field.name in OF_THE_GAME:
+                columns[field.name] = repeated(games[field.name].cast(field.type), counts)
+        return pa.Table.from_pydict(columns, schema)
 
 
 class _GrowingColumn(NamedTuple):
@@ -172,5 +177,5 @@ def _columns_of(table: str) -> list[_GrowingColumn]:
     return [
         _GrowingColumn(name, column, schema_of(table).field(name).type, [])
         for name, column in row_of(table).columns().items()
-        if name not in GameRow.columns()
+        if name not in OF_THE_GAME
     ]

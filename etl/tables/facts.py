@@ -5,6 +5,7 @@ import numpy as np
 from etl.engine.state import Board, seat_wind
 from etl.hand.yaku import yakuhai_han
 from etl.jit.compiler import compiled
+from etl.mahjong.bits import has
 from etl.mahjong.labels import CLASS_OF_KIND
 from etl.mahjong.rules import rank_of
 from etl.mahjong.tiles import NONE, dora_after, kind_of
@@ -14,12 +15,18 @@ _CLASS_OF_KIND = np.array(CLASS_OF_KIND, np.int8)
 
 
 @compiled
+def visible_dora_of(board: Board) -> int:
+    """A mask of kinds."""
+    kinds = 0
+    for index in range(board.indicators.count):
+        kinds |= 1 << dora_after(kind_of(board.indicators.tiles[index]), board.rules.players)
+    return kinds
+
+
+@compiled
 def set_tile_facts(row: Turns | Candidates, board: Board, seat: int, kind: int) -> None:
     """Call this while the tile is still in the seat's hand."""
-    is_dora = False
-    for index in range(board.indicators.count):
-        is_dora |= dora_after(kind_of(board.indicators.tiles[index]), board.rules.players) == kind
-    row.is_dora = is_dora
+    row.is_dora = has(visible_dora_of(board), kind)
     row.tile_class = _CLASS_OF_KIND[kind]
     row.is_yakuhai = yakuhai_han(kind, seat_wind(board, seat), board.round_wind) > 0
     row.copies_seen = board.face_up[kind]

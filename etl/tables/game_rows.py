@@ -14,17 +14,18 @@ from etl.mahjong.events import Event, Game, Round
 from etl.mahjong.identity import Identity
 from etl.mahjong.notation import format_sequence
 from etl.mahjong.rules import (
-    EAST_SOUTH,
     FAST,
-    LENGTHS,
     NO_OPEN_TANYAO,
     NO_RED_FIVES,
+    length_of,
     rank_of,
     room_of,
 )
+from etl.mahjong.sites import JAPAN
 from etl.mahjong.tiles import NONE, TILES, face_of
 from etl.mahjong.wall import walls
 from etl.tables.registry import Games
+from etl.tables.splits import split_of
 
 PlainRow = tuple[Any, ...]
 """Values in the order of the table's columns."""
@@ -37,15 +38,19 @@ _TILE_NAMES = {
 }
 
 
-def game_row(game: Game, identity: Identity, started_at: datetime | None) -> PlainRow:
-    bits = game.rule_bits
+def game_row(
+    game: Game, identity: Identity, started_at: datetime | None, start_hands: list[str]
+) -> PlainRow:
+    bits, first = game.rule_bits, game.rounds[0]
+    day = started_at.astimezone(JAPAN).date() if started_at else game.date
+    has_first_round = game.complete or first["number"] == first["honba"] == 0
     values = {
         "game_id": identity.game_id,
         "num_players": len(game.players),
         "fingerprint": identity.fingerprint,
         "source": identity.source,
         "started_at": started_at,
-        "length": LENGTHS[bool(bits & EAST_SOUTH)],
+        "length": length_of(bits),
         "room": room_of(bits, game.lobby),
         "lobby": game.lobby,
         "red_fives": not bits & NO_RED_FIVES,
@@ -57,6 +62,9 @@ def game_row(game: Game, identity: Identity, started_at: datetime | None) -> Pla
         "log_format": game.log_format,
         "site": game.site,
         "play_id": identity.play_id,
+        "date": day,
+        "year": day and day.year,
+        "split": split_of(start_hands, game.site, has_first_round),
     }
     return _in_order_of_games(values)
 

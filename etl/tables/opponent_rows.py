@@ -3,23 +3,27 @@
 from typing import Annotated
 
 from etl.engine.rivers import early_outside_kinds, matagi_kinds
-from etl.engine.safety import points_of_ron, safety_against
+from etl.engine.safety import genbutsu_of, points_of_ron, safety_against
 from etl.engine.state import MAX_RIVER, RoundState, in_riichi, waits_of
 from etl.jit.compiler import compiled
 from etl.jit.records import Array, Record
-from etl.mahjong.bits import has
+from etl.mahjong.bits import count_bits, has
 from etl.mahjong.events import Event
 from etl.mahjong.tiles import NONE, face_of, kind_of
 from etl.tables.buffers import RowBuffers, add_row
 from etl.tables.text import set_face, span
 
+_LOW_ENDS = 0b000111111_000111111_000111111  # of the two-sided waits, from 1-4 to 6-9
+_MAN = 0b111111111
+
 
 class RiverNotes(Record):
-    """What a seat's river shows. It changes only when that seat discards."""
+    """What a seat's river shows, and what the seat has let pass."""
 
     start: int  # in the text; each row's river is a span of this one stretch
     early_outside: int  # mask of kinds
     matagi: int  # likewise
+    passed: int  # likewise: since its last discard
 
 
 class OpponentNotes(Record):
@@ -33,7 +37,7 @@ def start_opponent_notes(notes: OpponentNotes, buffers: RowBuffers) -> None:
     for seat in range(4):
         river = notes.rivers[seat]
         river.start = buffers.text.used
-        river.early_outside = river.matagi = 0
+        river.early_outside = river.matagi = river.passed = 0
         buffers.text.used += 2 * MAX_RIVER
 
 
@@ -52,6 +56,7 @@ def add_opponent_rows(
         if other == event.seat:
             set_face(buffers.text, river.start + 2 * (public.river_count - 1), face)
             river.early_outside, river.matagi = early_outside_kinds(public), matagi_kinds(public)
+            river.passed = 0
             continue
         row = add_row(buffers.opponents, buffers.round_index)
         row.event_index = buffers.event_index
@@ -70,7 +75,24 @@ def add_opponent_rows(
         row.opponent_waits_mask = waits_of(hand)
         row.ron_points = points_of_ron(board, other, hand, face, state.score)
         row.ronned = False
+        row.safe_mask = genbutsu_of(public) | river.passed
+        row.live_suji = _count_live_suji(row.safe_mask, board.rules.players)
     notes.last_discard = event.tile
+    note_passed(event, notes)
+
+
+@compiled
+def note_passed(offer: Event, notes: OpponentNotes) -> None:
+    """A discard, kakan or kita. If another discard follows, nobody has won on it."""
+    for seat in range(4):
+        if seat != offer.seat:
+            notes.rivers[seat].passed |= 1 << kind_of(offer.tile)
+
+
+@compiled
+def _count_live_suji(safe: int, players: int) -> int:
+    low_ends = _LOW_ENDS if players == 4 else _LOW_ENDS & ~_MAN
+    return count_bits(low_ends & ~safe & ~(safe >> 3))
 
 
 @compiled

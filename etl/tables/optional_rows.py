@@ -4,6 +4,7 @@ from typing import Annotated
 
 from etl.engine.candidates import CandidateList, count_good_ukeire, weigh_turn
 from etl.engine.decisions import DecisionList, find_decisions
+from etl.engine.move_rules import count_riichi
 from etl.engine.safety import kabe_of, points_of_ron
 from etl.engine.state import RoundState, dora_held, in_riichi, unseen_copies, waits_of
 from etl.engine.tracker import apply_event, start_round
@@ -12,7 +13,7 @@ from etl.hand.points import ron_points, win_points
 from etl.jit.compiler import compiled, kernel
 from etl.jit.records import Array, Record
 from etl.mahjong.bits import has
-from etl.mahjong.events import CHI, DISCARD, KITA, RON, Event, Round
+from etl.mahjong.events import CHI, DISCARD, KAKAN, KITA, RON, Event, Round
 from etl.mahjong.tiles import KINDS, NONE, face_of, kind_of_face
 from etl.mahjong.yaku import DOUBLE_RIICHI, RIICHI_YAKU
 from etl.tables.buffers import RowBuffers, add_row
@@ -21,6 +22,7 @@ from etl.tables.opponent_rows import (
     OpponentNotes,
     add_opponent_rows,
     mark_ronned,
+    note_passed,
     start_opponent_notes,
 )
 from etl.tables.text import write_actions, write_melds, write_set
@@ -66,6 +68,8 @@ def fill_optional_tables(
                 melds = state.board.seats[event.seat].melds
                 red_fives = state.board.rules.red_fives
                 replay.melds[event.seat] = write_melds(buffers.text, melds, red_fives)
+                if event.type == KAKAN or event.type == KITA:
+                    note_passed(event, replay.opponents)
             elif event.type == RON and replay.with_opponents:
                 mark_ronned(event, state.board.rules.players, replay.opponents, buffers)
             if replay.with_decisions:
@@ -77,6 +81,9 @@ def fill_optional_tables(
 def _after_discard(replay: OptionalFillState, event: Event, buffers: RowBuffers) -> None:
     if replay.with_candidates:
         _mark_deal_ins(replay.state, replay.candidates.count, buffers)
+    if replay.with_decisions:  # the last of them is the one that chose this discard
+        chosen = buffers.decisions.rows[buffers.decisions.count - 1]
+        chosen.discard_event_index = buffers.event_index
     if replay.with_waits:
         _add_wait_rows(replay.state, event.seat, buffers)
     if replay.with_opponents:
@@ -104,6 +111,7 @@ def _add_candidate_rows(
         row.tile_kabe = NONE if candidate.safety == NONE else kabe_of(board, hand, kind)
         row.good_ukeire = count_good_ukeire(board, hand, candidate) if row.shanten == 1 else NONE
         row.would_deal_in = False
+        row.copies_held = hand.counts[kind]
 
 
 @compiled
@@ -177,3 +185,5 @@ def _add_decision_rows(
         row.hand_before = write_set(buffers.text, hand.counts, hand.reds)
         row.shanten_before = hand.shanten
         row.dora_before = dora_held(board, decision.seat, hand)
+        row.riichi_opponents = count_riichi(board) - in_riichi(public)
+        row.discard_event_index = NONE

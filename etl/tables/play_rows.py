@@ -25,7 +25,7 @@ from etl.mahjong.melds import meld_kind
 from etl.mahjong.rules import rank_of
 from etl.mahjong.tiles import NONE, face_of, kind_of
 from etl.tables.buffers import RowBuffers, add_row
-from etl.tables.facts import set_tile_facts
+from etl.tables.facts import set_tile_facts, visible_dora_of
 from etl.tables.text import (
     set_face,
     span,
@@ -52,6 +52,7 @@ class Notes(Record):
     seats: Annotated[Array[SeatNotes], 4]
     indicators: int  # a span
     indicator_count: int  # how many of them it holds
+    dora: int  # a span, of the kinds that those make dora
 
 
 @compiled
@@ -73,6 +74,7 @@ def begin_turn_row(state: RoundState, event: Event, notes: Notes, buffers: RowBu
     if notes.indicator_count != board.indicators.count:
         notes.indicator_count = board.indicators.count
         notes.indicators = write_indicators(buffers.text, board.indicators, red_fives)
+        notes.dora = write_kinds(buffers.text, visible_dora_of(board))
     row = add_row(buffers.turns, buffers.round_index)
     row.event_index = buffers.event_index
     row.seat = seat
@@ -80,6 +82,7 @@ def begin_turn_row(state: RoundState, event: Event, notes: Notes, buffers: RowBu
     row.score = board.scores[seat]
     row.tiles_left = board.tiles_left
     row.visible_dora_indicators = notes.indicators
+    row.visible_dora = notes.dora
     row.draw = NONE if hand.drawn == NONE else face_of(hand.drawn, red_fives)
     row.discard = face_of(event.tile, red_fives)
     row.discard_id = event.tile

@@ -111,7 +111,7 @@ class Replayer:
             rounds["rule_set"] = rule_set
         finals: list[Any] = [0] * 8
         for seat, player in enumerate(game.players if game.complete else ()):
-            finals[seat], finals[4 + seat] = player.final_score, player.final_points
+            finals[seat], finals[4 + seat] = player.final_score, player.final_points or 0.0
         strict = ranked and not game.trusted
         _TERMS.pack_into(self._bytes, 0, game.trusted, strict, game.complete, *finals)
         try:

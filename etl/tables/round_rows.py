@@ -28,13 +28,16 @@ from etl.mahjong.labels import (
     WON_BY_RON,
     WON_BY_TSUMO,
 )
-from etl.mahjong.rules import is_all_last, rank_of
+from etl.mahjong.rules import all_last_or_none, rank_of
 from etl.mahjong.tiles import NONE, face_of, kind_of
-from etl.mahjong.yaku import DORA_ID, RED_ID, URA_ID
+from etl.mahjong.yaku import DORA_ID, LIMIT_NAMES, RED_ID, URA_ID
 from etl.tables.buffers import RowBuffers, add_row
 from etl.tables.facts import set_standing
 from etl.tables.play_rows import Notes
+from etl.tables.registry import Wins
 from etl.tables.text import write_indicators, write_set
+
+_YAKUMAN = LIMIT_NAMES.index("yakuman")
 
 
 @compiled
@@ -48,7 +51,7 @@ def begin_round_rows(state: RoundState, round_: Round, buffers: RowBuffers) -> N
     row.riichi_sticks = board.sticks
     row.dealer = board.dealer
     row.ura_indicators = NONE
-    row.is_all_last = is_all_last(board.rules, round_.number)
+    row.is_all_last = all_last_or_none(board.rules, round_.number)
     row.result = round_.result
     for seat in range(board.rules.players):
         hand = state.hands[seat]
@@ -60,6 +63,7 @@ def begin_round_rows(state: RoundState, round_: Round, buffers: RowBuffers) -> N
         player.start_dora = dora_held(board, seat, hand)
         player.start_score = board.scores[seat]
         player.start_rank = rank_of(board.scores, seat, board.rules.players)
+        player.win_points = player.deal_in_points = NONE
         set_standing(player, board, seat)
 
 
@@ -93,23 +97,38 @@ def add_win_rows(
     deltas = win.settlement.deltas
     row.delta_0, row.delta_1, row.delta_2 = deltas[0], deltas[1], deltas[2]
     row.delta_3 = deltas[3] if board.rules.players == 4 else NONE
+    if win.ura.count:
+        ura = write_indicators(buffers.text, win.ura, board.rules.red_fives)
+        buffers.rounds.rows[buffers.rounds.count - 1].ura_indicators = ura
+    _add_yaku_rows(row, win, board.rules.double_yakuman, buffers)
+    first_player = buffers.player_rounds.count - board.rules.players
+    buffers.player_rounds.rows[first_player + seat].win_points = win.points
+    if event.type != TSUMO:
+        loser = buffers.player_rounds.rows[first_player + event.from_seat]
+        loser.deal_in_points = max(loser.deal_in_points, 0) + win.points
+
+
+@compiled
+def _add_yaku_rows(row: Wins, win: LoggedWin, double_yakuman: int, buffers: RowBuffers) -> None:
+    """It also adds them up, in the win's row."""
     row.han = row.yakuman = row.dora = row.ura = row.red = 0
     for index in range(win.yaku_count):
         yaku_id, han = win.yaku[index], win.han[index]
         if han == 0:
             continue
         listed = add_row(buffers.yaku, buffers.round_index)
-        listed.seat = seat
+        listed.seat = row.seat
         listed.yaku_id = listed.yaku = yaku_id
         listed.han = han
         row.han = NONE if han == NONE else row.han + han
-        row.yakuman += count_yakuman(1 << yaku_id, board.rules.double_yakuman) if han == NONE else 0
+        row.yakuman += count_yakuman(1 << yaku_id, double_yakuman) if han == NONE else 0
         row.dora += han if yaku_id == DORA_ID else 0
         row.ura += han if yaku_id == URA_ID else 0
         row.red += han if yaku_id == RED_ID else 0
-    if win.ura.count:
-        ura = write_indicators(buffers.text, win.ura, board.rules.red_fives)
-        buffers.rounds.rows[buffers.rounds.count - 1].ura_indicators = ura
+    if row.limit_name == _YAKUMAN:
+        row.yakuman = max(row.yakuman, 1)
+    if win.ura_unknown:
+        row.han = row.ura = NONE
 
 
 @compiled

@@ -7,8 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from etl.tables.column import GAME_ID, Column
+from etl.tables.column import DATE, GAME_ID, TIME, Column, ColumnType
 from etl.tables.registry import row_of
+
+TIME_ZONE = "Asia/Tokyo"
 
 
 @cache
@@ -19,7 +21,7 @@ def schema_of(table: str, names: tuple[str, ...] | None = None) -> pa.Schema:
     """
     declared = row_of(table).columns()
     columns = declared if names is None else {name: declared[name] for name in names}
-    fields = [pa.field(name, _arrow_type(c), c.nullable) for name, c in columns.items()]
+    fields = [_field(name, column) for name, column in columns.items()]
     described = [_pandas_column(name, column) for name, column in columns.items()]
     pandas = {"index_columns": [], "column_indexes": [], "columns": described}
     return pa.schema(fields, {"pandas": json.dumps(pandas)})
@@ -54,14 +56,39 @@ def keep_rows(rows: pa.Table, mask: Any) -> pa.Table:
     return rows.set_column(0, rows.schema.field(0), ids)
 
 
-def _arrow_type(column: Column) -> pa.DataType:
-    type_ = column.type
+def as_declared(table: str, rows: pa.Table) -> pa.Table:
+    """Some of a table's columns, cast to their types. Raises ArrowInvalid for an unknown label."""
+    schema, declared = schema_of(table, tuple(rows.column_names)), row_of(table).columns()
+    arrays = []
+    for field, values in zip(schema, rows.columns, strict=True):
+        if labels := declared[field.name].type.labels:
+            values = _labelled(values.combine_chunks(), labels, field)
+        arrays.append(values.cast(field.type))
+    return pa.Table.from_arrays(arrays, schema=schema)
+
+
+def _labelled(values: pa.Array, labels: tuple[str, ...], field: pa.Field) -> pa.Array:
+    import pyarrow.compute as pc
+
+    values = values.dictionary_encode()
+    codes = pc.index_in(values.dictionary, labels_array(labels)).cast(field.type.index_type)
+    if codes.null_count:
+        raise pa.ArrowInvalid(f"the column {field.name} has an unknown value")
+    return pa.DictionaryArray.from_arrays(codes.take(values.indices), labels_array(labels))
+
+
+def _field(name: str, column: Column) -> pa.Field:
+    metadata = {"description": column.meaning, "visibility": column.visibility}
+    return pa.field(name, _arrow_type(column.type), column.nullable, metadata)
+
+
+def _arrow_type(type_: ColumnType) -> pa.DataType:
     if type_.name == "category":
-        index = (
-            pa.int32() if type_ is GAME_ID else pa.int8() if type_.storage == "i1" else pa.int16()
-        )
+        index = pa.int32() if type_ is GAME_ID else pa.type_for_alias(type_.storage)
         return pa.dictionary(index, pa.string())
-    return pa.timestamp("us", "UTC") if type_.name == "timestamp" else pa.type_for_alias(type_.name)
+    if type_ is TIME:
+        return pa.timestamp("us", TIME_ZONE)
+    return pa.date32() if type_ is DATE else pa.type_for_alias(type_.name)
 
 
 def _pandas_column(name: str, column: Column) -> dict[str, Any]:
@@ -69,7 +96,9 @@ def _pandas_column(name: str, column: Column) -> dict[str, Any]:
     pandas_type = numpy_type = type_name
     metadata: dict[str, Any] | None = None
     if type_name == "timestamp":
-        pandas_type, numpy_type, metadata = "datetimetz", "datetime64[us]", {"timezone": "UTC"}
+        pandas_type, numpy_type, metadata = "datetimetz", "datetime64[us]", {"timezone": TIME_ZONE}
+    elif type_name == "date":
+        numpy_type = "object"
     elif type_name in ("string", "category"):
         # Told of a category, fastparquet reads the codes of every file by one file's labels.
         # pyarrow goes by the Arrow type, and still gives one.

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from etl.errors import DatasetError
 from etl.formats.fingerprint import identify
+from etl.formats.ids import majsoul_date
 from etl.jit.records import new_array
 from etl.mahjong.events import (
     NO_WIN,
@@ -21,12 +22,13 @@ from etl.mahjong.events import (
     LoggedNoWin,
     LoggedWin,
     Player,
+    mark_selfplay,
 )
 from etl.mahjong.identity import LOG_FORMATS, Identity
 from etl.mahjong.labels import DRAW_TENPAI
 from etl.mahjong.notation import parse_faces
 from etl.mahjong.rules import STICK
-from etl.mahjong.tiles import TILES, face_of
+from etl.mahjong.tiles import NONE, TILES, face_of
 from etl.tables.played import REPLAY_TABLES, Played, played_of, values_of
 
 SOURCE_TABLES = (*REPLAY_TABLES, "players", "wins", "yaku")
@@ -70,7 +72,20 @@ def stored_games(tables: Tables) -> Iterator[StoredGame]:
         game.players = players[first_player[index] : first_player[index + 1]]
         game.wins = wins[first_win[index] : first_win[index + 1]]
         game.no_wins = no_wins[first_no_win[index] : first_no_win[index + 1]]
+        if "split" not in tables["games"].column_names:
+            _forget_guesses(game)
         yield stored
+
+
+def _forget_guesses(game: Game) -> None:
+    """Formats 1 and 2 stored some things that no log had said."""
+    if game.log_format == "mjlog":
+        mark_selfplay(game)
+        return
+    for player in game.players:
+        player.disconnected = None
+        if game.log_format == "mjai" and game.site is None:
+            player.final_points = None
 
 
 def _without_claims(tables: Tables, played: Played) -> Iterator[StoredGame]:
@@ -90,6 +105,8 @@ def _without_claims(tables: Tables, played: Played) -> Iterator[StoredGame]:
             row.get("log_format", LOG_FORMATS[0]),
             row.get("site", "tenhou"),
         )
+        if game.site == "majsoul":
+            game.date = row.get("date") or majsoul_date(row["source"])
         identity = identify(game, row["source"], row["game_id"])
         if identity.fingerprint != row["fingerprint"]:
             raise DatasetError(
@@ -134,6 +151,7 @@ def _wins(
         # Whether such a log showed the ura is not stored, so its verdict is kept.
         formats = values_of(tables, "games", "log_format")[played.game_of_round[rounds]]
         wins["ura_missing"] = (formats != 0) & ~values_of(tables, "wins", "verified")
+    wins["ura_unknown"] = values_of(tables, "wins", "ura") == NONE
     paid = wins["settlement"]
     for seat in range(4):
         paid["deltas"][:, seat] = stored[f"delta_{seat}"].fill_null(0).to_numpy()

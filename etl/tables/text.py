@@ -37,6 +37,11 @@ def span(start: int, length: int) -> int:
     return start << 16 | length if length else NONE
 
 
+def text_of_span(text: NDArray[Any], span: int) -> str:
+    start = span >> 16
+    return str(text.data[start : start + (span & 0xFFFF)], "ascii")
+
+
 @compiled
 def _put(text: Text, byte: int) -> None:
     text.bytes[text.used] = byte
@@ -79,12 +84,11 @@ def write_set(text: Text, counts: Array[int], reds: int) -> int:
 
 @compiled
 def write_kinds(text: Text, kinds: int) -> int:
+    """Tile by tile, so that a search for `1m` finds `1m4m`."""
     start = text.used
     for kind in range(KINDS):
         if has(kinds, kind):
-            _put(text, _ZERO + 1 + kind % 9)
-            if (kinds >> (kind + 1)) & ((1 << (8 - kind % 9)) - 1) == 0:  # the last of its suit
-                _put(text, _LETTERS[kind // 9])
+            _put_word(text, kind)
     return span(start, text.used - start)
 
 

@@ -17,7 +17,8 @@ from benchmarks.plain_replay import tiles_from_hand
 from tests.tables.plain_turns import Round, counts_of, numbers
 
 WINDS = ["east", "south", "west", "north"]
-CLASSES = ["1/9", "2/8", "3/7", "4/6", "5", "4/6", "3/7", "2/8", "1/9"]
+CLASSES = ["terminal", "2_or_8", "3_or_7", "4_or_6", "five"]
+CLASSES += CLASSES[3::-1]
 
 
 @lru_cache(4096)

@@ -72,7 +72,7 @@ def _first_columns(table: str) -> list[str]:
 
 def _columns_in(table: str, name: str, data: bytes) -> list[str]:
     if name.endswith(".csv"):
-        columns = next(csv.reader([data.partition(b"\n")[0].decode()]))
+        columns = next(csv.reader([data.partition(b"\n")[0].decode("utf-8-sig")]))
     else:
         columns = pq.read_schema(pa.BufferReader(data)).names
     if not columns or not set(columns) <= set(columns_in_version([table], FORMAT_VERSION)[table]):

@@ -1,5 +1,6 @@
 """Tables as CSV, safe to open in a spreadsheet, and back with their types."""
 
+import codecs
 import io
 from datetime import datetime
 
@@ -9,11 +10,10 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from etl.mahjong.sites import JAPAN
-from etl.tables.registry import row_of
-from etl.tables.schema import labels_array, schema_of
+from etl.tables.schema import schema_of
 
 FREE_TEXT = ("name", "source", "message")  # CSV may put a quote before these
-_FORMULA_START = "^([=+\\-@'\t\r])"
+_FORMULA_START = r"^(['\t\r\n]|\s*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}])"  # also in full width
 _MOST_DECIMALS = 6
 
 
@@ -24,6 +24,7 @@ def write_csv(rows: pa.Table) -> bytes:
         elif pa.types.is_timestamp(field.type):
             rows = rows.set_column(index, field.name, _as_text(rows[index]))
     sink = io.BytesIO()
+    sink.write(codecs.BOM_UTF8)  # or Excel reads the names in the system's code page
     csv.write_csv(_replace_in_free_text(rows, _FORMULA_START, r"'\1"), sink)
     return sink.getvalue()
 
@@ -46,7 +47,8 @@ def _with_a_point(floats: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def read_csv(table: str, data: pa.Buffer, columns: list[str]) -> pa.Table:
-    schema, declared = schema_of(table), row_of(table).columns()
+    """Categories come as plain text."""
+    schema = schema_of(table)
     plain = {f.name: pa.string() if pa.types.is_dictionary(f.type) else f.type for f in schema}
     conversion = csv.ConvertOptions(
         column_types=plain,
@@ -57,18 +59,7 @@ def read_csv(table: str, data: pa.Buffer, columns: list[str]) -> pa.Table:
     )
     parsing = csv.ParseOptions(newlines_in_values=any(name in plain for name in FREE_TEXT))
     rows = csv.read_csv(pa.BufferReader(data), parse_options=parsing, convert_options=conversion)
-    arrays = []
-    for name, values in zip(columns, _replace_in_free_text(rows, "^'", "").columns, strict=True):
-        type_, values = schema.field(name).type, values.combine_chunks()
-        if labels := declared[name].type.labels:
-            codes = pc.index_in(values, labels_array(labels)).cast(type_.index_type)
-            if codes.null_count != values.null_count:
-                raise pa.ArrowInvalid(f"the column {name} has an unknown value")
-            values = pa.DictionaryArray.from_arrays(codes, labels_array(labels))
-        arrays.append(values.dictionary_encode() if pa.types.is_dictionary(type_) else values)
-    return pa.Table.from_arrays(
-        arrays, schema=pa.schema(map(schema.field, columns), schema.metadata)
-    )
+    return _replace_in_free_text(rows, "^'", "")
 
 
 def _replace_in_free_text(rows: pa.Table, pattern: str, replacement: str) -> pa.Table:

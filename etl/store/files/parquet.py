@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-ROW_GROUP_ROWS = 1 << 17
+ROW_GROUP_VALUES = 6_000_000  # about 270 games of `turns`
 
 
 def write_parquet(rows: pa.Table) -> pa.Buffer:
@@ -11,7 +11,7 @@ def write_parquet(rows: pa.Table) -> pa.Buffer:
     pq.write_table(
         rows,
         sink,
-        row_group_size=ROW_GROUP_ROWS,
+        row_group_size=ROW_GROUP_VALUES // rows.num_columns,
         use_dictionary=[field.name for field in rows.schema if _repeats(field.type)],
         compression="zstd",
         compression_level=1,

@@ -10,10 +10,12 @@ import pyarrow.parquet as pq
 from etl.errors import DatasetError
 from etl.formats.ids import find_log_id
 from etl.fs.folder import Folder
-from etl.store.files import checksums
+from etl.mahjong.sites import JAPAN
+from etl.store.files import checksums, older
 from etl.store.files.parquet import write_parquet
 from etl.store.manifest import Manifest, Part, read_manifest, repair_command
-from etl.tables.schema import keep_rows, schema_of
+from etl.store.summary import summary_of_file
+from etl.tables.schema import as_declared, keep_rows, schema_of
 
 _SMALL_FILE = 1 << 18  # cheaper to read whole than column by column
 
@@ -26,23 +28,45 @@ class DamagedPartError(DatasetError):
         self.cause = cause
 
 
-def encode(rows: pa.Table, format_: str, with_hashes: bool) -> bytes:
+def write_part(folder: Folder, path: str, table: str, rows: pa.Table, format_: str) -> Part:
+    rows = pa.Table.from_arrays(rows.columns, schema=schema_of(table, tuple(rows.column_names)))
+    data = encode(rows, format_)
+    folder.write(path, data)
+    return describe(path, table, data, rows)
+
+
+def describe(path: str, table: str, data: bytes, rows: pa.Table) -> Part:
+    """What the manifest says of the file that has these bytes and these rows."""
+    checksum = checksums.checksum_of(data, path.endswith(".parquet"))
+    return Part(path, len(rows), checksum, summary_of_file(table, rows))
+
+
+def encode(rows: pa.Table, format_: str) -> bytes:
     if format_ == "csv":
         from etl.store.files.csv_text import write_csv
 
         return write_csv(rows)
-    data = write_parquet(rows)
-    return checksums.with_column_hashes(data) if with_hashes else bytes(data)
+    return checksums.with_column_hashes(write_parquet(rows))
 
 
 def decode(table: str, path: str, data: Any, columns: Sequence[str]) -> pa.Table:
-    if path.endswith(".csv"):
-        from etl.store.files.csv_text import read_csv
+    if not path.endswith(".csv"):
+        return _read_parquet(
+            table, pq.ParquetFile(pa.BufferReader(data), pre_buffer=False), columns
+        )
+    from etl.store.files.csv_text import read_csv
 
-        if bytes(data[-1:]) != b"\n":
-            raise checksums.MismatchError("it ends in the middle of a row")
-        return read_csv(table, data, list(columns))
-    return pq.ParquetFile(pa.BufferReader(data), pre_buffer=False).read(columns)
+    if bytes(data[-1:]) != b"\n":
+        raise checksums.MismatchError("it ends in the middle of a row")
+    rows = read_csv(table, data, list(columns))
+    return (
+        older.in_newest_form(table, rows) if older.is_older_csv(data) else as_declared(table, rows)
+    )
+
+
+def _read_parquet(table: str, file: pq.ParquetFile, columns: Sequence[str]) -> pa.Table:
+    rows = file.read(columns)
+    return older.in_newest_form(table, rows) if older.is_older_parquet(rows.schema) else rows
 
 
 def read_part(folder: Folder, table: str, part: Part, columns: Sequence[str]) -> pa.Table:
@@ -51,10 +75,10 @@ def read_part(folder: Folder, table: str, part: Part, columns: Sequence[str]) ->
 
     def read(file: Any) -> pa.Table:
         if is_parquet and checksum is None:
-            return pq.ParquetFile(file).read(columns)
+            return _read_parquet(table, pq.ParquetFile(file), columns)
         is_narrow = len(columns) <= max(4, len(schema_of(table)) // 4)
         if is_parquet and checksum and is_narrow and checksum.size > _SMALL_FILE:
-            return checksums.read_columns(file, checksum, columns).read(columns)
+            return _read_parquet(table, checksums.read_columns(file, checksum, columns), columns)
         return decode(table, part.path, checksums.read_whole(file, checksum), columns)
 
     with reading(folder, part.path):
@@ -80,6 +104,16 @@ def verify_part(folder: Folder, table: str, part: Part) -> pa.Buffer:
         if part.checksum is None:
             _require_rows(len(decode(table, part.path, data, ["game_id"])), part)
     return data
+
+
+def verify_columns(folder: Folder, table: str, part: Part, columns: Sequence[str]) -> None:
+    """As `verify_part`, but of a large Parquet file it reads just the footer and these columns."""
+    checksum = part.checksum
+    if checksum is None or not checksum.tail_size or checksum.size <= _SMALL_FILE:
+        verify_part(folder, table, part)
+        return
+    with reading(folder, part.path):
+        folder.with_file(part.path, lambda file: checksums.read_columns(file, checksum, columns))
 
 
 def verify_size(folder: Folder, table: str, part: Part, size: int | None) -> None:
@@ -114,20 +148,16 @@ def reading(folder: Folder, path: str) -> Iterator[None]:
             if name not in read_manifest(folder).parts.get(table, ()):
                 advice = "A run has replaced it since the dataset was opened. Open it again."
         raise DamagedPartError(f"{folder} has lost {path}. {advice}", "it is missing") from None
-    except (PermissionError, MemoryError) as error:
-        raise DatasetError(f"{folder.where(path)} cannot be read: {error}") from None
+    except MemoryError:
+        raise
     except checksums.MismatchError as error:
         message = f"{folder.where(path)} has been changed: {error}. It was damaged or edited."
         raise DamagedPartError(f"{message} {advice}", str(error)) from None
     except (OSError, ValueError, KeyError, pa.ArrowException) as error:
+        if getattr(error, "errno", None):  # the system failed, and the file may well be sound
+            raise DatasetError(f"{folder.where(path)} cannot be read: {error}") from None
         cause = f"it cannot be read: {str(error).strip().rstrip('.')}"
         raise DamagedPartError(f"{folder.where(path)}: {cause}. {advice}", cause) from None
-
-
-def select_columns(table: str, rows: pa.Table, columns: Sequence[str]) -> pa.Table:
-    """Rows of this release, with just the columns that a dataset has."""
-    metadata = schema_of(table, tuple(columns)).metadata
-    return rows.select(columns).replace_schema_metadata(metadata)
 
 
 def change_games(table: str, rows: pa.Table, new_ids: Mapping[str, str | None]) -> pa.Table:
@@ -142,13 +172,21 @@ def change_games(table: str, rows: pa.Table, new_ids: Mapping[str, str | None]) 
     names = [new_ids.get(old) or old for old in ids.dictionary.to_pylist()]
     renamed = pa.DictionaryArray.from_arrays(ids.indices, pa.array(names, pa.string()))
     rows = rows.set_column(0, rows.schema.field(0), renamed)
-    if table == "games":  # a log id brings its time
-        found = map(find_log_id, renamed.to_pylist())
-        index = rows.schema.get_field_index("started_at")
-        field = rows.schema.field(index)
-        times = pa.array([log_id and log_id.started_at for log_id in found], field.type)
-        rows = rows.set_column(index, field, pc.coalesce(times, rows[index]))
-    return rows
+    return _dated_by_id(rows) if table == "games" else rows
+
+
+def _dated_by_id(games: pa.Table) -> pa.Table:
+    import pyarrow.compute as pc
+
+    found = map(find_log_id, games["game_id"].to_pylist())
+    times = [log_id.started_at if log_id else None for log_id in found]
+    days = [time and time.astimezone(JAPAN).date() for time in times]
+    dated = {"started_at": times, "date": days, "year": [day and day.year for day in days]}
+    for index, field in enumerate(games.schema):
+        if field.name in dated:
+            values = pc.coalesce(pa.array(dated[field.name], field.type), games[index])
+            games = games.set_column(index, field, values)
+    return games
 
 
 def join_parts(parts: Sequence[pa.Table]) -> pa.Table:

@@ -25,7 +25,13 @@ ReadColumns = Callable[[str, Sequence[str]], pa.Table]
 """Reads these columns of one part of a table."""
 
 _PER_GAME = ("games", "players")
-_NULLABLE = {"bool": "boolean", "int8": "Int8", "int16": "Int16", "int32": "Int32"}
+_NULLABLE = {
+    "bool": "boolean",
+    "int8": "Int8",
+    "int16": "Int16",
+    "int32": "Int32",
+    "int64": "Int64",
+}
 
 
 class Query:

@@ -34,6 +34,7 @@ _SQL_TYPES = {
     "float64": "DOUBLE",
     "bool": "BOOLEAN",
     "timestamp": "TIMESTAMPTZ",
+    "date": "DATE",
     "string": "VARCHAR",
     "category": "VARCHAR",
 }

@@ -11,7 +11,6 @@ import json
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from etl.fs.folder import STAGING, Bucket, Folder
@@ -49,17 +48,14 @@ class Draft:
             self.added[f"{table}/{name}"] = files[table]
 
     def enlist(self, table: str, name: str, file: Part) -> None:
-        self.manifest.parts[table][name] = file.rows
-        if file.checksum is not None:
-            self.manifest.checksums[f"{table}/{name}"] = file.checksum
+        self.manifest.add(table, name, file)
 
     def add_rows(self, number: int, tables: Mapping[str, "pa.Table"]) -> None:
         write = Staging.of(self.folder, self.manifest).write_table
         self.add(number, {table: write(table, rows) for table, rows in tables.items() if len(rows)})
 
     def unlist(self, table: str, name: str) -> None:
-        del self.manifest.parts[table][name]
-        self.manifest.checksums.pop(f"{table}/{name}", None)
+        self.manifest.remove(table, name)
 
     def drop(self, table: str, name: str) -> None:
         self.unlist(table, name)
@@ -148,4 +144,4 @@ def _is_committed(folder: Folder) -> bool:
 
 
 def without_parts(manifest: Manifest) -> Manifest:
-    return replace(manifest, parts={table: {} for table in manifest.parts}, checksums={})
+    return manifest.without_parts()

@@ -70,15 +70,10 @@ class Staging:
 
     def write_table(self, table: str, rows: "pa.Table") -> Part:
         """The name is new on every try, so a worker that was given up on spoils nothing."""
-        from etl.store.files.checksums import checksum_of
-        from etl.store.files.parts import encode, select_columns
+        from etl.store.files.parts import write_part
 
-        has_checksums = self.format_version > 1
-        data = encode(select_columns(table, rows, self.columns[table]), self.format, has_checksums)
         path = f"{STAGING}/{uuid.uuid4().hex}-{table}.{self.format}"
-        self.folder.write(path, data)
-        checksum = checksum_of(data, self.format == "parquet") if has_checksums else None
-        return Part(path, len(rows), checksum)
+        return write_part(self.folder, path, table, rows.select(self.columns[table]), self.format)
 
     def _may_be_kept(self, entries: list[Entry]) -> list[bool]:
         any_format = "play_id" in self.columns["games"]
