@@ -3,12 +3,10 @@
 import json
 import sys
 
-import numpy as np
 import pytest
 
 import etl
 from etl.cli import main
-from etl.ml.env.intervals import ratio_with_interval
 from etl.referee.policy import load_policy
 from tests.logs import convert
 from tests.ml.policies import asked_by_feed, eager_policy, random_policy, rows_of
@@ -59,16 +57,6 @@ def test_a_random_policy_against_itself_is_even_within_its_interval():
         misses += not found.mean_placement_low <= (players + 1) / 2 <= found.mean_placement_high
     print(f"{misses} misses in {seeds} seeds")
     assert 8 <= misses <= 34 if THOROUGH else misses <= 4
-
-
-def test_intervals_are_students():
-    for values, quantile in (([1, 3], 12.706), ([1, 2, 4, 9], 3.182), (range(1001), 1.962)):
-        values = np.array(values, float)
-        mean, _, high = ratio_with_interval(values, np.ones(len(values)), -1e9, 1e9)
-        error = values.std(ddof=1) / np.sqrt(len(values))
-        assert (high - mean) / error == pytest.approx(quantile, abs=0.002)
-    assert ratio_with_interval(np.array([9]), np.array([4]), 1, 4) == (2.25, 1, 4)
-    assert ratio_with_interval(np.zeros(10), np.full(10, 10), 0, 1)[2] == pytest.approx(0.036, 0.01)
 
 
 def test_a_strong_player_beats_weak_ones_and_threads_change_nothing():

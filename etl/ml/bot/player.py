@@ -20,8 +20,8 @@ from etl.mahjong.tiles import NONE
 from etl.ml.bot.answers import answer_for
 from etl.ml.bot.mjai_table import MjaiTable
 from etl.ml.bot.one_seat import cpu_answer
-from etl.ml.env.players import Player, cpu_players, player_of, rule_bits_of
 from etl.referee.policy import ask
+from etl.referee.seating import Player, cpu_players, player_of, rule_bits_of
 
 
 class MjaiBot:

@@ -36,14 +36,13 @@ from etl.ml.data.request import (
     wanted_of,
 )
 from etl.ml.data.samples import Samples
-from etl.ml.data.selection import Part, Selection, Source
+from etl.ml.data.selection import NumberedPart, Selection, Source
 from etl.store.read.query import Where
 
 POOL_GAMES = 4000
 BUFFER_SAMPLES = 1 << 16
 
 _PARTS, _ROUNDS, _SUITS, _SAMPLES, EPISODES = range(5)  # each has its own random numbers
-_OF_ONE_PASS = ("epoch", "start_batch", "rank", "world_size")
 _ENDLESS = 1 << 62
 
 
@@ -77,7 +76,7 @@ class Feed:
         self._hidden = checked_names("hidden", hidden, HIDDEN)
         self._selection = Selection(dataset, split, num_players, where)
         self._selection.require(*COLUMNS, *(["walls"] if "wall" in self._hidden else []))
-        self._kept: dict[Part, Pool] | None = None
+        self._kept: dict[NumberedPart, Pool] | None = None
 
     def whole_epoch(self, epoch: int, first: int) -> Iterator[Batch]:
         """The batches from number `first` on, without counting the samples beforehand."""
@@ -120,7 +119,7 @@ class Feed:
         return sum(int(counts.sum()) for counts in self._counts.values())
 
     @cached_property
-    def _counts(self) -> dict[Part, NDArray[np.uint16]]:
+    def _counts(self) -> dict[NumberedPart, NDArray[np.uint16]]:
         """The samples of each selected round."""
         samples, counts = self.new_samples(0), {}
         for part in self._selection.parts:
@@ -142,9 +141,9 @@ class Feed:
     def _random(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=stream))
 
-    def _groups(self, epoch: int) -> list[list[Part]]:
+    def _groups(self, epoch: int) -> list[list[NumberedPart]]:
         parts = self._selection.parts
-        groups: list[list[Part]] = []
+        groups: list[list[NumberedPart]] = []
         games = POOL_GAMES
         for part in (parts[index] for index in self.order(len(parts), epoch, _PARTS)):
             if games + part.games > POOL_GAMES:
@@ -154,7 +153,7 @@ class Feed:
             games += part.games
         return groups
 
-    def _read(self, parts: list[Part]) -> Pool | None:
+    def _read(self, parts: list[NumberedPart]) -> Pool | None:
         if self._kept is None:
             return read_pool(self._selection, parts, "wall" in self._hidden)
         return join_pools([self._kept[part] for part in parts if part in self._kept])
@@ -296,9 +295,23 @@ def batches(
     Raises UsageError for a bad argument, and DatasetError if the dataset lacks a table or, once
     the batches are read, if a part is damaged.
     """
-    options = {name: value for name, value in locals().items() if name not in _OF_ONE_PASS}
     epoch, first = whole_number("epoch", epoch, 0), whole_number("start_batch", start_batch, 0)
-    share, feed = checked_rank(rank, world_size), Feed(**options)
+    share = checked_rank(rank, world_size)
+    feed = Feed(
+        dataset,
+        split=split,
+        num_players=num_players,
+        seed=seed,
+        shuffle=shuffle,
+        augment=augment,
+        where=where,
+        include=include,
+        hidden=hidden,
+        history=history,
+        kinds=kinds,
+        batch_size=batch_size,
+        drop_last=drop_last,
+    )
     if share is None:
         return feed.whole_epoch(epoch, first)
     feed.prepare()

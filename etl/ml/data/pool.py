@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from etl.errors import DatasetError
 from etl.mahjong.tiles import FACE_NAMES, NONE, TILES
 from etl.ml.data.samples import jobs_for
-from etl.ml.data.selection import Part, Selection, round_rows
+from etl.ml.data.selection import NumberedPart, Selection, round_rows
 from etl.tables.played import RULE_COLUMNS, played_of, values_of
 
 COLUMNS = {
@@ -43,12 +43,14 @@ class Pool(NamedTuple):
         )
 
 
-def read_pool(selection: Selection, parts: Sequence[Part], with_walls: bool) -> Pool | None:
+def read_pool(selection: Selection, parts: Sequence[NumberedPart], with_walls: bool) -> Pool | None:
     """None if nothing in these parts is selected."""
     return join_pools(list(read_parts(selection, parts, with_walls).values()))
 
 
-def read_parts(selection: Selection, parts: Sequence[Part], with_walls: bool) -> dict[Part, Pool]:
+def read_parts(
+    selection: Selection, parts: Sequence[NumberedPart], with_walls: bool
+) -> dict[NumberedPart, Pool]:
     """A pool for each part in which something is selected. They share one array of events."""
     pools = {part: pool for part in parts if (pool := _read_part(selection, part, with_walls))}
     if len(pools) < 2:
@@ -79,7 +81,7 @@ def join_records(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)
 
 
-def _read_part(selection: Selection, part: Part, with_walls: bool) -> Pool | None:
+def _read_part(selection: Selection, part: NumberedPart, with_walls: bool) -> Pool | None:
     try:
         seats = selection.seats(part)
         if not seats.any():

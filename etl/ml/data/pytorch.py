@@ -19,7 +19,6 @@ from etl.store.read.query import Where
 
 torch: Any = import_extra("torch", "torch")
 
-_NOT_OF_THE_FEED = ("self", "rank", "world_size", "start_batch")
 _MOST_WORKERS = 1024
 
 
@@ -66,11 +65,24 @@ class TorchDataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
         history: int | None = None,
         start_batch: int = 0,
     ) -> None:
-        options = {name: value for name, value in locals().items() if name not in _NOT_OF_THE_FEED}
         self._given = checked_rank(rank, world_size)
         self._shared = torch.zeros(dtype_of(_Pass).itemsize, dtype=torch.uint8).share_memory_()
         self._plan_pass(0, whole_number("start_batch", start_batch, 0))
-        self._feed = Feed(**options)
+        self._feed = Feed(
+            dataset,
+            split=split,
+            num_players=num_players,
+            seed=seed,
+            shuffle=shuffle,
+            augment=augment,
+            where=where,
+            include=include,
+            hidden=hidden,
+            history=history,
+            kinds=kinds,
+            batch_size=batch_size,
+            drop_last=drop_last,
+        )
         self._feed.prepare()
         self._counter = BatchCounter()
         self._next_batch = NONE  # of this process's own pass

@@ -55,14 +55,14 @@ class Label(Record):
     legal: Annotated[Array[int], (len(ACTIONS) + 7) // 8, "u1"]  # a bit for each action
 
 
-class Opponent(Record):
+class HiddenHand(Record):
     shanten: Annotated[int, "i1"]
     waits: Annotated[Array[int], KINDS, "u1"]
     hand: Annotated[Array[int], FACES, "u1"]
 
 
-class Opponents(Record):
-    places: Annotated[Array[Opponent], 3]  # right, across, left
+class HiddenHands(Record):
+    places: Annotated[Array[HiddenHand], 3]  # right, across, left
 
 
 class Collector(Record):
@@ -81,7 +81,7 @@ def collect(
     collector_box: Array[Collector],
     views: Array[View],
     labels: Array[Label],
-    opponents: Array[Opponents],
+    opponents: Array[HiddenHands],
 ) -> None:
     """Do jobs from `next_job` on, while the three arrays have room for another round."""
     collector = collector_box[0]
@@ -147,7 +147,7 @@ def _write_label(decision: Decision, label: Label) -> None:
 
 
 @compiled
-def _peek(state: RoundState, seat: int, out: Opponents) -> None:
+def _peek(state: RoundState, seat: int, out: HiddenHands) -> None:
     players = state.board.rules.players
     clear(out)
     out.places[1].shanten = NONE
@@ -157,7 +157,7 @@ def _peek(state: RoundState, seat: int, out: Opponents) -> None:
 
 
 @compiled
-def _show(hand: Concealed, out: Opponent) -> None:
+def _show(hand: Concealed, out: HiddenHand) -> None:
     out.shanten = hand.shanten
     for kind in range(KINDS):
         out.waits[kind] = has(waits_of(hand), kind)

@@ -14,7 +14,7 @@ from etl.errors import DatasetError
 from etl.jit.records import boxed, new, new_array
 from etl.mahjong.actions import ACTIONS
 from etl.mahjong.events import Event
-from etl.ml.data.replay import MOST_IN_A_ROUND, Collector, Job, Label, Opponents, Wanted, collect
+from etl.ml.data.replay import MOST_IN_A_ROUND, Collector, HiddenHands, Job, Label, Wanted, collect
 
 
 def jobs_for(rounds: NDArray[Any], seats: NDArray[Any] | int) -> NDArray[Any]:
@@ -34,7 +34,7 @@ class Samples:
         self._views = new_array(View, capacity)
         self._history, self._jobs, self._events = history, new_array(Job, 0), new_array(Event, 0)
         self.labels = new_array(Label, capacity)
-        self.opponents = new_array(Opponents, capacity if wanted.opponents else 0)
+        self.opponents = new_array(HiddenHands, capacity if wanted.opponents else 0)
 
     def fill(self, jobs: NDArray[Any], events: NDArray[Any]) -> Iterator[int]:
         """Replay the jobs a bufferful at a time, and yield how many samples each has."""

@@ -21,7 +21,7 @@ SPLITS = ("train", "valid", "test")
 _PERCENT_ENDS = (90, 95, 100)
 
 
-class Part(NamedTuple):
+class NumberedPart(NamedTuple):
     name: str
     first_game: int  # its row in the whole `games` table
     games: int
@@ -40,19 +40,19 @@ class Selection:
         self.dataset = as_dataset(dataset)
         self._split, self._num_players, self._where = split, num_players, where
         self.require(*self._query().tables)
-        self.parts: list[Part] = []
+        self.parts: list[NumberedPart] = []
         first = 0
         for name, games in games_by_part(self.dataset).items():
-            self.parts += [Part(name, first, games)]
+            self.parts += [NumberedPart(name, first, games)]
             first += games
 
     def require(self, *tables: str) -> None:
         require_tables(self.dataset, tables)
 
-    def read(self, part: Part, table: str, columns: Sequence[str]) -> pa.Table:
+    def read(self, part: NumberedPart, table: str, columns: Sequence[str]) -> pa.Table:
         return read_rows(self.dataset, table, part.name, columns)
 
-    def seats(self, part: Part) -> NDArray[np.int64]:
+    def seats(self, part: NumberedPart) -> NDArray[np.int64]:
         """For each round of the part, the mask of the seats that are selected."""
         games = self.read(part, "games", ["game_id", "num_players", "num_rounds"])
         rounds, players = games["num_rounds"].to_numpy(), games["num_players"].to_numpy()
@@ -70,7 +70,7 @@ class Selection:
             masks &= matching
         return masks
 
-    def splits(self, part: Part) -> NDArray[np.int64]:
+    def splits(self, part: NumberedPart) -> NDArray[np.int64]:
         """For each game of the part, its index into SPLITS."""
         rows = self.read(part, "player_rounds", ["round_index", "seat", "start_hand"])
         rows = rows.filter(pc.equal(rows["round_index"], 0))

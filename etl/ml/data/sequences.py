@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from etl.engine.state import MAX_RIVER
 from etl.mahjong.tiles import FACES, NONE, kind_of_face
-from etl.ml.data.selection import Part, Selection, Source, round_rows
+from etl.ml.data.selection import NumberedPart, Selection, Source, round_rows
 from etl.store.read.query import Where
 from etl.tables.played import values_of
 
@@ -39,7 +39,7 @@ def shanten_sequences(
     return ShantenSequences(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
-def _of_part(selection: Selection, part: Part) -> ShantenSequences:
+def _of_part(selection: Selection, part: NumberedPart) -> ShantenSequences:
     columns = ["game_id", "round_index", "seat", "turn", "discard", "shanten"]
     tables = {"turns": selection.read(part, "turns", columns)}
     seat, turn, face, shanten = (values_of(tables, "turns", name) for name in columns[2:])

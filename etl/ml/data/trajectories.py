@@ -48,10 +48,21 @@ def episodes(
 
     The other arguments, and the errors, are those of `etl.ml.batches`.
     """
-    options = {name: value for name, value in locals().items() if name not in ("per", "epoch")}
     if per not in ("round", "game"):
         raise unknown_name("value of per", per, ("round", "game"))
-    return _episodes(Feed(**options), per, whole_number("epoch", epoch, 0))
+    feed = Feed(
+        dataset,
+        split=split,
+        num_players=num_players,
+        seed=seed,
+        shuffle=shuffle,
+        augment=augment,
+        where=where,
+        include=include,
+        hidden=hidden,
+        history=history,
+    )
+    return _episodes(feed, per, whole_number("epoch", epoch, 0))
 
 
 class _Stints(NamedTuple):

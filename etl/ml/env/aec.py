@@ -133,3 +133,24 @@ def _observation_space(history: int) -> Any:
         inputs["history_length"] = spaces.Box(0, history, (), np.int32)
     mask = spaces.Box(0, 1, (len(ACTIONS),), np.int8)
     return spaces.Dict({"observation": spaces.Dict(inputs), "action_mask": mask})
+
+
+def aec_env(
+    num_players: int = 4,
+    length: str = "south",
+    seed: int = 0,
+    opponents: str | Sequence[str] | None = None,
+    logs: str | os.PathLike[str] | None = None,
+    *,
+    history: int | None = None,
+) -> Any:
+    """One table of `Env` as a PettingZoo `AECEnv`, in which an episode is a game.
+
+    The agents are `player_0` and so on, by seat. With `opponents` there is only `player_0`, whose
+    seat changes from game to game. An observation has `action_mask`, and under `observation` the
+    arrays `obs` and `scalars`. The reward is the change of points at the end of each round. An
+    agent's info has its `seat`, and at the end its `placement` and `final_points`.
+
+    The arguments and the errors are those of `Env`. It needs the extra `rl`.
+    """
+    return MahjongEnv(num_players, length, seed, opponents, logs, history)

@@ -11,16 +11,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from etl.analysis.intervals import Interval, Moments, mean_interval, rate_interval
 from etl.encoding.history import history_size
 from etl.errors import whole_number
 from etl.jit import compiler
 from etl.mahjong.events import BY_RON
 from etl.mahjong.rules import rank_of
 from etl.mahjong.tiles import NONE
-from etl.ml.env.intervals import ratio_with_interval
 from etl.ml.env.matches import LogWriter, Matches, RoundWatcher
-from etl.ml.env.players import Player, opponents_of, player_of, rule_bits_of
 from etl.referee.policy import ask
+from etl.referee.seating import Player, opponents_of, player_of, rule_bits_of
 
 _MOST_AT_ONCE = 504  # games; a multiple of 3 and of 4, so that a set's games start together
 
@@ -135,18 +135,24 @@ class _Results:
         self._progress.update(round(self._games_done) - self._progress.n)
 
     def figures(self) -> dict[str, float]:
-        def by_set(values: NDArray[Any]) -> NDArray[Any]:
-            return np.asarray(values.reshape(-1, self._seats).sum(axis=1))
+        def by_set(totals: NDArray[Any], counts: NDArray[Any]) -> Moments:
+            return Moments.of_games(*(x.reshape(-1, self._seats).sum(1) for x in (totals, counts)))
 
-        games, rounds = by_set(np.ones_like(self._rounds)), by_set(self._rounds)
+        games = np.ones_like(self._rounds)
         estimates = {
-            "mean_placement": ratio_with_interval(by_set(self._placement), games, 1, self._seats),
-            "mean_points": ratio_with_interval(by_set(self._points), games, -math.inf, math.inf),
+            "mean_placement": _mean_within(by_set(self._placement, games), 1, self._seats),
+            "mean_points": _mean_within(by_set(self._points, games), -math.inf, math.inf),
         }
         for name, counts in zip(self._RATES, self._counts.T, strict=True):
-            estimates[name] = ratio_with_interval(by_set(counts), rounds, 0, 1)
+            estimates[name] = rate_interval(by_set(counts, self._rounds))
         return {"games": len(self._rounds)} | {
             name + suffix: float(value)
             for name, values in estimates.items()
             for suffix, value in zip(("", "_low", "_high"), values, strict=True)
         }
+
+
+def _mean_within(moments: Moments, least: float, most: float) -> Interval:
+    """Where the sets tell nothing of the spread, the bounds are those of what is possible."""
+    mean, low, high = mean_interval(moments)
+    return mean, np.fmax(low, least), np.fmin(high, most)

@@ -11,8 +11,8 @@ from etl.encoding.inputs import Batch
 from etl.errors import UsageError, whole_number
 from etl.mahjong.tiles import NONE
 from etl.ml.env.matches import LogWriter, Matches
-from etl.ml.env.players import Player, opponents_of, rule_bits_of
 from etl.referee.policy import read_answer
+from etl.referee.seating import Player, opponents_of, rule_bits_of
 
 
 class Env:
@@ -119,26 +119,3 @@ class Env:
         for name in ("score_delta", "placement", "final_points"):
             step[name] = report[name][:, : self.num_players].copy()
         return step | {name: report[name].copy() for name in ("round_done", "done")}
-
-
-def aec_env(
-    num_players: int = 4,
-    length: str = "south",
-    seed: int = 0,
-    opponents: str | Sequence[str] | None = None,
-    logs: str | os.PathLike[str] | None = None,
-    *,
-    history: int | None = None,
-) -> Any:
-    """One table of `Env` as a PettingZoo `AECEnv`, in which an episode is a game.
-
-    The agents are `player_0` and so on, by seat. With `opponents` there is only `player_0`, whose
-    seat changes from game to game. An observation has `action_mask`, and under `observation` the
-    arrays `obs` and `scalars`. The reward is the change of points at the end of each round. An
-    agent's info has its `seat`, and at the end its `placement` and `final_points`.
-
-    The arguments and the errors are those of `Env`. It needs the extra `rl`.
-    """
-    from etl.ml.env.aec import MahjongEnv
-
-    return MahjongEnv(num_players, length, seed, opponents, logs, history)

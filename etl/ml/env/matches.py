@@ -19,11 +19,12 @@ from etl.fs.paths import user_path, write_whole
 from etl.jit.records import boxed, new, new_array
 from etl.mahjong.bits import mask_of
 from etl.mahjong.tiles import NONE
-from etl.ml.env.players import Player, cpu_players
 from etl.ml.env.shuffle import key_of
-from etl.ml.env.stepping import Plan, Scratch, Slot, play_on
+from etl.ml.env.stepping import MatchSlot, Schedule, Scratch, play_on
+from etl.parallel import cores
 from etl.referee.log import MatchLog
 from etl.referee.match import ROUND_OVER
+from etl.referee.seating import Player, cpu_players
 
 RoundWatcher = Callable[[NDArray[Any], NDArray[np.int64]], None]
 """It is given all slots, and the rows of those whose round has just ended."""
@@ -55,15 +56,15 @@ class Matches:
         games: int = _ENDLESS,
         games_per_wall: int = 1,
     ) -> None:
-        plan = self._plan = new(Plan)
+        plan = self._plan = new(Schedule)
         plan.rule_bits, plan.slots, plan.pauses = rule_bits, count, bool(watchers)
         plan.end_game, plan.games_per_wall = games, games_per_wall
         plan.cpu_positions = mask_of(*(n for n, one in enumerate(players) if isinstance(one, str)))
-        self.slots, self.masks = new_array(Slot, count), new_array(Mask, count)
+        self.slots, self.masks = new_array(MatchSlot, count), new_array(Mask, count)
         self._views, self._history = new_array(View, count), new_history(count, history)
         self._watchers = watchers
         if threads is None:
-            threads = max(1, min(_cores(), count // _LEAST_FOR_A_THREAD))
+            threads = max(1, min(cores(), count // _LEAST_FOR_A_THREAD))
         threads = min(whole_number("threads", threads, 1), count)
         self._shares = [
             _Share(
@@ -117,15 +118,10 @@ class Matches:
         return paused
 
 
-def _cores() -> int:
-    is_known = hasattr(os, "sched_getaffinity")
-    return len(os.sched_getaffinity(0)) if is_known else os.cpu_count() or 1
-
-
 @cache
 def _pool_of(process: int) -> ThreadPoolExecutor:
     """One for each process, because threads do not survive a fork."""
-    return ThreadPoolExecutor(max(_cores(), 2), "mjlog-etl")
+    return ThreadPoolExecutor(max(cores(), 2), "mjlog-etl")
 
 
 def _on_threads(work: Callable[[_Share], int], shares: Sequence[_Share]) -> list[int]:

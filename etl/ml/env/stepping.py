@@ -19,7 +19,7 @@ from etl.referee.match import CHOOSING, NEEDS_WALL, ROUND_OVER, Match, Wall, add
 from etl.referee.referee import advance, submit
 
 
-class Plan(Record):
+class Schedule(Record):
     """What all matches share. Slot i plays the games i, i + slots, i + 2 * slots and so on."""
 
     rule_bits: int
@@ -31,7 +31,7 @@ class Plan(Record):
     pauses: bool  # after each round, so that Python can read its record
 
 
-class Report(Record):
+class Rewards(Record):
     """What has ended since the caller's last action. The arrays are by seat."""
 
     score_delta: Annotated[Array[int], 4, "i4"]
@@ -41,14 +41,14 @@ class Report(Record):
     done: bool
 
 
-class Slot(Record):
+class MatchSlot(Record):
     game: int
     is_started: bool
     has_acted: bool  # the caller has, in this game
     first_seat: int  # that of position 0
     action: int  # set by the caller; else NONE
-    report: Report
-    unreported: Report
+    report: Rewards
+    unreported: Rewards
     generator: Generator
     match: Match
 
@@ -61,8 +61,8 @@ class Scratch(Record):
 
 @kernel
 def play_on(
-    plan_box: Array[Plan],
-    slots: Array[Slot],
+    plan_box: Array[Schedule],
+    slots: Array[MatchSlot],
     cpus: Array[CpuPlayer],
     scratch_box: Array[Scratch],
     views: Array[View],
@@ -90,7 +90,7 @@ def play_on(
 
 
 @compiled
-def _play_slot(plan: Plan, slot: Slot, cpus: Array[CpuPlayer], wall: Wall) -> int:
+def _play_slot(plan: Schedule, slot: MatchSlot, cpus: Array[CpuPlayer], wall: Wall) -> int:
     """The status at which the match stops, or NONE if the slot has played all its games."""
     match, action, players = slot.match, slot.action, players_of(plan.rule_bits)
     if action != NONE:
@@ -123,7 +123,7 @@ def _play_slot(plan: Plan, slot: Slot, cpus: Array[CpuPlayer], wall: Wall) -> in
 
 
 @compiled
-def _start_game(plan: Plan, slot: Slot) -> None:
+def _start_game(plan: Schedule, slot: MatchSlot) -> None:
     slot.is_started, slot.has_acted = True, False
     row, earlier_games = slot.game % plan.slots, slot.game // plan.slots
     slot.first_seat = (row + earlier_games) % players_of(plan.rule_bits)
@@ -135,14 +135,14 @@ def _start_game(plan: Plan, slot: Slot) -> None:
 
 
 @compiled
-def _note_round(match: Match, out: Report) -> None:
+def _note_round(match: Match, out: Rewards) -> None:
     out.round_done = True
     for seat in range(match.state.board.rules.players):
         out.score_delta[seat] += match.upcoming.scores[seat] - match.record.start.scores[seat]
 
 
 @compiled
-def _note_game(match: Match, out: Report) -> None:
+def _note_game(match: Match, out: Rewards) -> None:
     out.done, players = True, match.state.board.rules.players
     for seat in range(players):
         out.placement[seat] = rank_of(match.final_scores, seat, players)
@@ -150,7 +150,7 @@ def _note_game(match: Match, out: Report) -> None:
 
 
 @compiled
-def _report(slot: Slot) -> None:
+def _report(slot: MatchSlot) -> None:
     """A round that ends before the caller's first action waits, so that games never mix."""
     if slot.has_acted and slot.unreported.round_done:
         slot.report = slot.unreported

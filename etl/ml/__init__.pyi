@@ -1,0 +1,15 @@
+from .bot.player import MjaiBot as MjaiBot
+from .data.feed import batches as batches
+from .data.pytorch import TorchDataset as TorchDataset
+from .data.selection import splits as splits
+from .data.sequences import shanten_sequences as shanten_sequences
+from .data.trajectories import episodes as episodes
+from .env.aec import aec_env as aec_env
+from .env.arena import arena as arena
+from .env.environment import Env as Env
+from .names import ACTIONS as ACTIONS
+from .names import ENCODING_VERSION as ENCODING_VERSION
+from .names import PLANE_MAXIMA as PLANE_MAXIMA
+from .names import PLANES as PLANES
+from .names import SCALARS as SCALARS
+from .names import TOKENS as TOKENS
