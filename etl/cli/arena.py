@@ -12,6 +12,10 @@ HISTORY_HELP = "give the policy tokens for the round's last N events"
 _LINES = {
     "mean_placement": ("mean place", ".3f"),
     "mean_points": ("mean points", "+.1f"),
+    "first_rate": ("first", ".1%"),
+    "second_rate": ("second", ".1%"),
+    "third_rate": ("third", ".1%"),
+    "last_rate": ("last", ".1%"),
     "win_rate": ("wins", ".1%"),
     "deal_in_rate": ("deal-ins", ".1%"),
     "riichi_rate": ("riichi", ".1%"),
@@ -34,18 +38,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="S", help="the same seed gives the same walls")
     add("--history", type=int, metavar="N", help=HISTORY_HELP)
     add("--logs", metavar="DIR", help="save each game there as mjlog")
+    add("--per-game", metavar="FILE", help="save a row for each game there, as CSV")
     add("--quiet", action="store_true", help="no progress bar")
     add("--json", action="store_true", help="print the figures as JSON")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from etl.fs.paths import output_path, write_whole
     from etl.ml.env.arena import arena
 
+    path = arguments.per_game and output_path(arguments.per_game, b"set,seat", "a table of games")
     names = ("against", "games", "seed", "logs", "length", "history", "quiet")
     options = {name: getattr(arguments, name) for name in names}
     with redirect_stdout(sys.stderr):  # whatever a policy prints
-        result = arena(arguments.policy, num_players=arguments.players, **options)
-    [figures] = result.to_dict("records")
+        games = arena(arguments.policy, num_players=arguments.players, per_game=True, **options)
+    if path:
+        write_whole(path, games.to_csv(index=False).encode(), overwrite=True)
+    figures = games.attrs["summary"]
     if arguments.json:
         print(json.dumps({k: v if math.isfinite(v) else None for k, v in figures.items()}))
         return 0

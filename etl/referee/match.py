@@ -9,7 +9,7 @@ from etl.jit.records import Array, Record, clear
 from etl.mahjong.actions import Actions
 from etl.mahjong.events import Round, Scores
 from etl.mahjong.rules import set_rules, wall_size
-from etl.mahjong.tiles import TILES
+from etl.mahjong.tiles import NONE, TILES
 from etl.referee.record import RoundRecord
 
 # Where a match stands. `advance` stops at all but PLAYING.
@@ -30,6 +30,7 @@ class Match(Record):
     status: int
     seat: int
     legal: Actions
+    picked: int  # of several tiles alike, the one that a person has picked to discard; or NONE
     random_state: int  # for the CPU players; new at each turn, and owes nothing to the tiles
     # The round:
     round_index: int
@@ -57,7 +58,7 @@ def start_match(match: Match, rule_bits: int, seed: int) -> None:
     rules = match.state.board.rules
     set_rules(rules, rule_bits)
     match.random_state = seed % ((1 << 31) - 2) + 1
-    match.round_index = -1
+    match.round_index, match.picked = -1, NONE
     match.upcoming.rule_bits = rule_bits
     for seat in range(rules.players):
         match.upcoming.scores[seat] = rules.start_score

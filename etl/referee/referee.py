@@ -154,6 +154,8 @@ def _draw(match: Match, seat: int) -> None:
 @compiled
 def _play_action(match: Match, seat: int, action: int) -> None:
     type_, _, tile, meld, from_seat = event_of(match.state, seat, action)
+    if action < FACES and match.picked != NONE:
+        tile, match.picked = match.picked, NONE
     _play_event(match, type_, seat, tile, meld, from_seat)
     if action == DO_TSUMO or action == DO_RON:
         match.record.start.result = BY_TSUMO if action == DO_TSUMO else BY_RON

@@ -1,6 +1,5 @@
 """`etl.simulate`: a folder of self-play games."""
 
-import gzip
 import os
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -65,11 +64,6 @@ def simulate(
 
 def _save(path: Path, log: bytes, compress: bool) -> None:
     try:
-        if not path.exists():
-            write_whole(path, log, compress)
-        elif (gzip.decompress(path.read_bytes()) if compress else path.read_bytes()) != log:
-            raise UsageError(f"{path} holds another game. Choose another folder or another seed.")
-    except (OSError, EOFError) as error:
-        raise EtlError(
-            f"Cannot write {path}: {getattr(error, 'strerror', None) or error}"
-        ) from None
+        write_whole(path, log, compress)
+    except OSError as error:
+        raise EtlError(f"Cannot write {path}: {error.strerror}.") from None

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -22,23 +23,34 @@ def test_the_logs_bear_out_the_figures_and_the_batches(players, against, tmp_pat
         return eager(batch)
 
     logs, data = tmp_path / "logs", tmp_path / "data"
-    [found] = etl.ml.arena(policy, against, 10, players, logs=logs, history=16).itertuples()
+    games = etl.ml.arena(policy, against, 10, players, logs=logs, history=16, per_game=True)
+    found = games.attrs["summary"]
     convert(logs, data)
     assert sorted(shown) == sorted(rows_of(asked_by_feed(data, 16, where={"name": "policy"})))
     seats = etl.load(data, "players", where={"name": "policy"})
     rounds = etl.load(data, "player_rounds", where={"name": "policy"})
-    assert found.games == len(seats) == 12
+    assert found["games"] == len(seats) == 12
     expected = {
         "mean_placement": seats["placement"],
         "mean_points": seats["final_points"],
+        "first_rate": seats["placement"] == 1,
+        "second_rate": seats["placement"] == 2,
+        "third_rate": seats["placement"] == 3,
+        "last_rate": seats["placement"] == players,
         "win_rate": rounds["won"],
         "deal_in_rate": rounds["dealt_in"],
         "riichi_rate": rounds["riichi"],
         "call_rate": rounds["open_melds"] > 0,
     }
     for name, values in expected.items():
-        low, value, high = (getattr(found, name + end) for end in ("_low", "", "_high"))
-        assert low < value < high and value == pytest.approx(values.mean())
+        low, value, high = (found[name + end] for end in ("_low", "", "_high"))
+        assert low <= value <= high and low < high and value == pytest.approx(values.mean())
+
+    own = ["seat", "placement", "final_points"]
+    logged = etl.load(data, "players", ["source", *own], where={"name": "policy"})
+    by_file = {Path(source).name: rest for source, *rest in logged.itertuples(index=False)}
+    assert [by_file[Path(log).name] for log in games["log"]] == games[own].to_numpy().tolist()
+    assert games["set"].tolist() == [game // players for game in range(12)]
 
     hands = etl.load(data, "player_rounds", where={"round_index": 0})
     deals = hands.groupby("game_id", observed=True)["start_hand"].agg(" ".join)
@@ -86,6 +98,22 @@ def test_the_command(run):
     found = json.loads(out)
     assert status == 0 and found["games"] == 4 and found["mean_points_low"] is None
     assert "fast:weak against balanced, 3 games\n" in run("fast:weak", "--players", "3")[1]
+
+
+def test_the_command_saves_a_row_for_each_game_but_over_no_other_file(run):
+    assert (
+        run("fast", "--per-game", "games.csv")[0] == run("fast", "--per-game", "games.csv")[0] == 0
+    )
+    header, *rows = Path("games.csv").read_text().splitlines()
+    assert header == "set,seat,placement,final_points,log"
+    assert [row[:3] for row in rows] == ["0,0", "0,1", "0,2", "0,3"]
+    assert run("fast", "--per-game", "my_policies.py")[0] == 2
+
+
+def test_the_games_do_not_depend_on_how_many_are_played_at_once(monkeypatch):
+    together = etl.ml.arena("fast", games=8, length="east", per_game=True)
+    monkeypatch.setattr("etl.ml.env.arena._MOST_AT_ONCE", 2)
+    assert etl.ml.arena("fast", games=8, length="east", per_game=True).equals(together)
 
 
 @pytest.mark.parametrize(

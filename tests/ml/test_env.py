@@ -1,5 +1,7 @@
 """`Env`: what it shows is what the feed shows, and what it plays is a legal game."""
 
+import copy
+import pickle
 import re
 
 import numpy as np
@@ -35,7 +37,14 @@ def numbers_of(dataset):
 def played(request, tmp_path_factory):
     (players, opponents), folder = request.param, tmp_path_factory.mktemp("env")
     env = etl.ml.Env(
-        12, players, "east", opponents=opponents, logs=folder / "logs", history=HISTORY, threads=2
+        12,
+        players,
+        "east",
+        0,
+        opponents=opponents,
+        logs=folder / "logs",
+        history=HISTORY,
+        threads=2,
     )
     steps = play(env, eager_policy(0), 240 if THOROUGH else 24)
     convert(folder / "logs", folder / "data")
@@ -68,16 +77,16 @@ def test_the_rewards_are_those_of_the_logs(played):
     assert after["round_done"][after["done"]].all()
     assert not after["score_delta"][~after["round_done"]].any()
     assert not after["placement"][~after["done"]].any()
-    earned = load(dataset, "player_rounds").groupby(["game", "seat"])["score_delta"].sum().unstack()
+    start = load(dataset, "player_rounds")["start_score"][0]
     for game, players in load(dataset, "players").groupby("game"):
         rows = before["game"] == numbers[game]
-        assert after["score_delta"][rows].sum(axis=0).tolist() == earned.loc[game].tolist()
+        assert (start + after["score_delta"][rows].sum(axis=0) == players["final_score"]).all()
         assert after["placement"][rows][-1].tolist() == players["placement"].tolist()
         assert after["final_points"][rows][-1] == pytest.approx(players["final_points"].tolist())
 
 
 def test_the_seat_among_opponents_rotates():
-    steps = gathered(play(etl.ml.Env(4, length="east", opponents="fast"), first_legal, 16))
+    steps = gathered(play(etl.ml.Env(4, length="east", seed=0, opponents="fast"), first_legal, 16))
     for table in range(4):
         seats = [set(steps["seat"][steps["game"] == game]) for game in range(table, 16, 4)]
         assert sorted(map(tuple, seats)) == [(0,), (1,), (2,), (3,)]
@@ -100,7 +109,7 @@ def test_random_play_converts_with_every_win_verified(players, tmp_path):
 
 def test_the_seed_fixes_the_games_whatever_the_threads():
     def run(**options):
-        env = etl.ml.Env(7, opponents="fast:weak", **options)
+        env = etl.ml.Env(7, opponents="fast:weak", **{"seed": 0} | options)
         steps = [env.reset()]
         return gathered(steps + [env.step(first_legal(steps[0]))])
 
@@ -115,6 +124,49 @@ def test_a_reset_deals_new_walls_unless_it_has_a_seed():
     assert_same(env.reset(seed=5), first)
 
 
+def test_without_a_seed_each_env_has_its_own_walls():
+    assert (etl.ml.Env(3).reset()["obs"] != etl.ml.Env(3).reset()["obs"]).any()
+
+
+@pytest.mark.parametrize("players", [3, 4])
+def test_the_arena_has_none_of_an_envs_walls(players):
+    def deals(step):
+        return {tokens[:15].tobytes() for tokens in step["tokens"][step["history_length"] == 15]}
+
+    def policy(batch):
+        tested.update(deals(batch))
+        return first_legal(batch)
+
+    tested = set()
+    trained = deals(etl.ml.Env(16, players, seed=0, history=16).reset())
+    etl.ml.arena(policy, policy, 4 * players, players, 0, length="east", history=16, quiet=True)
+    assert len(trained) == 16 and len(tested) >= 16 and not trained & tested
+
+
+def test_sticks_left_at_a_games_end_are_in_the_reward():
+    def never_wins(step):
+        scores = eager(step)
+        scores[:, [etl.ml.ACTIONS.index("tsumo"), etl.ml.ACTIONS.index("ron")]] = -1
+        return scores
+
+    eager = eager_policy(0)
+    steps = play(etl.ml.Env(1, 3, "east", seed=0), never_wins, 1)
+    deltas = gathered(steps)["score_delta"]
+    assert deltas[:-1].sum() < 0 and deltas.sum() == 0
+
+
+@pytest.mark.parametrize("twin_of", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_plays_on_alike_and_apart(twin_of, tmp_path):
+    env = etl.ml.Env(4, length="east", opponents="fast", logs=tmp_path, history=8, threads=2)
+    start, runs = env.reset(), []
+    for each in (twin_of(env), env):
+        steps = [start]
+        while steps[-1]["game"].min() < 4:
+            steps.append(each.step(first_legal(steps[-1])))
+        runs.append(gathered(steps))
+    assert_same(*runs)
+
+
 def test_walls_are_even():
     key, generator, wall = new(shuffle.Generator), new(shuffle.Generator), new(Wall)
     generator.words[:] = [1, 2, 3, 4]  # the authors' reference code starts with these numbers
@@ -123,7 +175,7 @@ def test_walls_are_even():
     shuffle.start_generator(generator, key, 0)
     shuffle.shuffle_wall(generator, 3, wall)
     assert sorted(wall.tiles[:108]) == [*range(4), *range(32, 136)]
-    hands = etl.ml.Env(4000).reset()["obs"][:, :4].sum(axis=(0, 1))
+    hands = etl.ml.Env(4000, seed=0).reset()["obs"][:, :4].sum(axis=(0, 1))
     expected = 4000 * 14 / 34
     assert 10 < ((hands - expected) ** 2 / expected).sum() < 60  # chi-squared, with 33 degrees
 
@@ -147,7 +199,7 @@ def illegal(step):
     ],
 )
 def test_a_bad_answer_is_refused_and_changes_nothing(policy, message):
-    env, twin = etl.ml.Env(3), etl.ml.Env(3)
+    env, twin = etl.ml.Env(3, seed=0), etl.ml.Env(3, seed=0)
     step = env.reset()
     with pytest.raises(etl.UsageError, match=message):
         env.step(policy(step))
@@ -155,7 +207,7 @@ def test_a_bad_answer_is_refused_and_changes_nothing(policy, message):
 
 
 def test_the_best_legal_score_is_played_even_if_it_is_minus_infinity():
-    env, twin = etl.ml.Env(3), etl.ml.Env(3)
+    env, twin = etl.ml.Env(3, seed=0), etl.ml.Env(3, seed=0)
     step = env.reset()
     scores = np.where(step["mask"], -np.inf, 1)
     step["mask"][:] = True  # the step is the caller's to spoil
@@ -166,6 +218,7 @@ def test_the_best_legal_score_is_played_even_if_it_is_minus_infinity():
     ("options", "message"),
     [
         ({"num_tables": 0}, "num_tables must be"),
+        ({"num_tables": 10**9}, r"num_tables=1,000,000,000 needs [\d.,]+ T"),
         ({"num_players": 2}, "3 or 4"),
         ({"length": "west"}, "Unknown length"),
         ({"opponents": "balance"}, "Did you mean 'balanced'"),

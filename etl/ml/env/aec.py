@@ -34,7 +34,7 @@ class MahjongEnv(pettingzoo.AECEnv):  # type: ignore[misc]
         self,
         num_players: int,
         length: str,
-        seed: int,
+        seed: int | None,
         opponents: str | Sequence[str] | None,
         logs: str | os.PathLike[str] | None,
         history: int | None,
@@ -138,7 +138,7 @@ def _observation_space(history: int) -> Any:
 def aec_env(
     num_players: int = 4,
     length: str = "south",
-    seed: int = 0,
+    seed: int | None = None,
     opponents: str | Sequence[str] | None = None,
     logs: str | os.PathLike[str] | None = None,
     *,

@@ -1,6 +1,7 @@
 """An environment for reinforcement learning: many tables, stepped together."""
 
 import os
+import secrets
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,7 +31,7 @@ class Env:
     num_tables: how many games are played at once.
     num_players: 3 or 4.
     length: `east` or `south`.
-    seed: it fixes the walls, and what the CPU players leave to chance.
+    seed: it fixes the walls, and what the CPU players leave to chance. By default it is random.
     opponents: the name of a CPU player, or a list of names, for all seats but one. That seat
         changes from game to game. By default the caller plays every seat.
     logs: a folder, in which each finished game is saved as mjlog.
@@ -45,7 +46,7 @@ class Env:
         num_tables: int,
         num_players: int = 4,
         length: str = "south",
-        seed: int = 0,
+        seed: int | None = None,
         opponents: str | Sequence[str] | None = None,
         logs: str | os.PathLike[str] | None = None,
         *,
@@ -55,7 +56,8 @@ class Env:
         rule_bits = rule_bits_of(num_players, length)
         self.num_tables = whole_number("num_tables", num_tables, 1)
         self.num_players, self._length = int(num_players), length
-        self._seed, self._next_game = whole_number("seed", seed, 0), 0
+        self._seed = secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
+        self._next_game = 0
         players: list[Player | None] = [None] * self.num_players
         if opponents is not None:
             players[1:] = opponents_of(opponents, self.num_players - 1)

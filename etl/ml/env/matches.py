@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +17,12 @@ from etl.encoding.history import new_history
 from etl.encoding.inputs import Batch, Mask, encode_into, inputs_of, new_inputs
 from etl.errors import EtlError, UsageError, whole_number
 from etl.fs.paths import user_path, write_whole
-from etl.jit.records import boxed, new, new_array
+from etl.jit.records import dtype_of, new_array
 from etl.mahjong.bits import mask_of
 from etl.mahjong.tiles import NONE
 from etl.ml.env.shuffle import key_of
 from etl.ml.env.stepping import MatchSlot, Schedule, Scratch, play_on
+from etl.ml.limits import require_memory
 from etl.parallel import cores
 from etl.referee.log import MatchLog
 from etl.referee.match import ROUND_OVER
@@ -54,12 +56,17 @@ class Matches:
         threads: int | None,
         watchers: Sequence[RoundWatcher] = (),
         games: int = _ENDLESS,
-        games_per_wall: int = 1,
+        is_duplicate: bool = False,
     ) -> None:
-        plan = self._plan = new(Schedule)
-        plan.rule_bits, plan.slots, plan.pauses = rule_bits, count, bool(watchers)
-        plan.end_game, plan.games_per_wall = games, games_per_wall
-        plan.cpu_positions = mask_of(*(n for n, one in enumerate(players) if isinstance(one, str)))
+        a_table = dtype_of(MatchSlot).itemsize + dtype_of(View).itemsize
+        require_memory("num_tables", count, history, a_table)
+        self._schedule = new_array(Schedule, 1)
+        schedule = self._schedule[0]
+        schedule.rule_bits, schedule.slots, schedule.pauses = rule_bits, count, bool(watchers)
+        schedule.end_game, schedule.is_duplicate = games, is_duplicate
+        schedule.cpu_positions = mask_of(
+            *(n for n, one in enumerate(players) if isinstance(one, str))
+        )
         self.slots, self.masks = new_array(MatchSlot, count), new_array(Mask, count)
         self._views, self._history = new_array(View, count), new_history(count, history)
         self._watchers = watchers
@@ -77,7 +84,7 @@ class Matches:
 
     def start(self, seed: int, first_game: int) -> None:
         """Drop the games under way. `first_game` is a multiple of the number of matches."""
-        self._plan.key.words[:] = key_of(seed)  # type: ignore[index, assignment]
+        self._schedule["key"]["words"] = key_of(seed)
         self.slots.view(np.uint8)[:] = 0
         self.slots["game"], self.slots["action"] = first_game + np.arange(len(self.slots)), NONE
 
@@ -112,7 +119,7 @@ class Matches:
         rows, (tokens, lengths) = share.rows, self._history.values()
         views = self._views[rows]
         shown = views, self.masks[rows], tokens[rows], lengths[rows]
-        paused = play_on(boxed(self._plan), self.slots[rows], share.cpus, share.scratch, *shown)
+        paused = play_on(self._schedule, self.slots[rows], share.cpus, share.scratch, *shown)
         if out is not None and not paused:
             encode_into(views, np.arange(len(views)), out["obs"][rows], out["scalars"][rows])
         return paused
@@ -137,10 +144,13 @@ class LogWriter:
     """A `RoundWatcher` that saves each finished game. `names` has one for each position.
 
     A file's name ends in a hash of its content, so another run into the folder replaces nothing.
+    `saved` gets each game's path.
     """
 
-    def __init__(self, folder: object, names: Sequence[str]) -> None:
-        self._folder, self._names = user_path(folder), names
+    def __init__(
+        self, folder: object, names: Sequence[str], saved: dict[int, Path] | None = None
+    ) -> None:
+        self._folder, self._names, self._saved = user_path(folder), names, saved
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -167,3 +177,5 @@ class LogWriter:
             write_whole(path, log, False)
         except OSError as error:
             raise EtlError(f"Cannot write {path}: {error.strerror}.") from None
+        if self._saved is not None:
+            self._saved[int(game)] = path

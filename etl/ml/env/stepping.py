@@ -18,6 +18,10 @@ from etl.referee.cpu import CpuPlayer, cpu_choice
 from etl.referee.match import CHOOSING, NEEDS_WALL, ROUND_OVER, Match, Wall, add_wall, start_match
 from etl.referee.referee import advance, submit
 
+# Odd streams of random numbers are for the CPU players, and even ones for the walls. Those of
+# `Env` lie far from the arena's, so that no seed tests a model on the deals that it trained on.
+_TRAINING_WALLS = 1 << 62
+
 
 class Schedule(Record):
     """What all matches share. Slot i plays the games i, i + slots, i + 2 * slots and so on."""
@@ -26,7 +30,7 @@ class Schedule(Record):
     key: Generator
     slots: int
     end_game: int  # the first that is not played
-    games_per_wall: int  # so many games in a row get the same walls
+    is_duplicate: bool  # as in the arena: each set of walls is played once from every seat
     cpu_positions: int  # a mask
     pauses: bool  # after each round, so that Python can read its record
 
@@ -61,7 +65,7 @@ class Scratch(Record):
 
 @kernel
 def play_on(
-    plan_box: Array[Schedule],
+    schedule_box: Array[Schedule],
     slots: Array[MatchSlot],
     cpus: Array[CpuPlayer],
     scratch_box: Array[Scratch],
@@ -71,11 +75,11 @@ def play_on(
     lengths: Array[int],
 ) -> int:
     """Play each slot's action, and write what its next seat sees. Returns how many paused."""
-    plan, scratch, paused = plan_box[0], scratch_box[0], 0
+    schedule, scratch, paused = schedule_box[0], scratch_box[0], 0
     for row in range(len(slots)):
         slot = slots[row]
         match, moment = slot.match, scratch.moment
-        status = _play_slot(plan, slot, cpus, scratch.wall)
+        status = _play_slot(schedule, slot, cpus, scratch.wall)
         paused += status == ROUND_OVER
         if status == CHOOSING:
             _report(slot)
@@ -83,28 +87,28 @@ def play_on(
             write_mask(match.legal, masks[row])
             if len(tokens[row]):
                 moment.end_event = match.record.start.end_event
-                moment.seat, moment.rule_bits = match.seat, plan.rule_bits
+                moment.seat, moment.rule_bits = match.seat, schedule.rule_bits
                 events = match.record.events
                 lengths[row] = write_history(events, moment, scratch.history, tokens[row])
     return paused
 
 
 @compiled
-def _play_slot(plan: Schedule, slot: MatchSlot, cpus: Array[CpuPlayer], wall: Wall) -> int:
+def _play_slot(schedule: Schedule, slot: MatchSlot, cpus: Array[CpuPlayer], wall: Wall) -> int:
     """The status at which the match stops, or NONE if the slot has played all its games."""
-    match, action, players = slot.match, slot.action, players_of(plan.rule_bits)
+    match, action, players = slot.match, slot.action, players_of(schedule.rule_bits)
     if action != NONE:
         slot.action, slot.has_acted = NONE, True
         clear(slot.report)
-    while slot.game < plan.end_game:
+    while slot.game < schedule.end_game:
         if not slot.is_started:
-            _start_game(plan, slot)
+            _start_game(schedule, slot)
         if action != NONE:
             submit(match, action)
         status, action = advance(match), NONE
         if status == CHOOSING:
             position = (match.seat - slot.first_seat) % players
-            if not has(plan.cpu_positions, position):
+            if not has(schedule.cpu_positions, position):
                 return status
             action = cpu_choice(match, cpus[position])
         elif status == NEEDS_WALL:
@@ -112,26 +116,29 @@ def _play_slot(plan: Schedule, slot: MatchSlot, cpus: Array[CpuPlayer], wall: Wa
             add_wall(match, wall.tiles)
         elif status == ROUND_OVER:
             _note_round(match, slot.unreported)
-            if plan.pauses:
+            if schedule.pauses:
                 return status
         else:
             _note_game(match, slot.unreported)
             _report(slot)
-            slot.game += plan.slots
+            slot.game += schedule.slots
             slot.is_started = False
     return NONE
 
 
 @compiled
-def _start_game(plan: Schedule, slot: MatchSlot) -> None:
+def _start_game(schedule: Schedule, slot: MatchSlot) -> None:
     slot.is_started, slot.has_acted = True, False
-    row, earlier_games = slot.game % plan.slots, slot.game // plan.slots
-    slot.first_seat = (row + earlier_games) % players_of(plan.rule_bits)
     clear(slot.unreported)
-    # Odd streams are for the CPU players, and even ones for the walls.
-    start_generator(slot.generator, plan.key, 2 * slot.game + 1)
-    start_match(slot.match, plan.rule_bits, next_word(slot.generator))
-    start_generator(slot.generator, plan.key, 2 * (slot.game // plan.games_per_wall))
+    game, players = slot.game, players_of(schedule.rule_bits)
+    if schedule.is_duplicate:
+        slot.first_seat, walls = game % players, 2 * (game // players)
+    else:
+        slot.first_seat = (game % schedule.slots + game // schedule.slots) % players
+        walls = _TRAINING_WALLS + 2 * game
+    start_generator(slot.generator, schedule.key, 2 * game + 1)
+    start_match(slot.match, schedule.rule_bits, next_word(slot.generator))
+    start_generator(slot.generator, schedule.key, walls)
 
 
 @compiled
@@ -145,6 +152,7 @@ def _note_round(match: Match, out: Rewards) -> None:
 def _note_game(match: Match, out: Rewards) -> None:
     out.done, players = True, match.state.board.rules.players
     for seat in range(players):
+        out.score_delta[seat] += match.final_scores[seat] - match.upcoming.scores[seat]  # sticks
         out.placement[seat] = rank_of(match.final_scores, seat, players)
         out.final_points[seat] = match.final_tenths[seat] / 10
 
