@@ -80,7 +80,7 @@ def test_another_game_is_never_overwritten(tmp_path):
     [path] = etl.simulate(tmp_path, 1, quiet=True)
     log = path.read_bytes()
     assert etl.simulate(tmp_path, 1, quiet=True) == [path]
-    with pytest.raises(etl.UsageError, match="another game"):
+    with pytest.raises(etl.UsageError, match="holds something else"):
         etl.simulate(tmp_path, 1, styles="fast", quiet=True)
     assert path.read_bytes() == log != etl.simulate(tmp_path, 1, seed=1)[0].read_bytes()
 
