@@ -16,7 +16,7 @@ import numpy as np
 
 from etl.jit.records import new_array
 from etl.mahjong.bits import has
-from etl.mahjong.rules import EAST_SOUTH, THREE_PLAYERS, rank_of
+from etl.mahjong.rules import rank_of, rule_bits_of
 from etl.mahjong.tiles import NONE, TILES, kind_of, kinds_in_play
 from etl.players.expert import weights as weights_module
 from etl.players.expert.weights import fitted_weights
@@ -54,7 +54,7 @@ class Table:
         own = self.cpus["style"]["weights"][self.seat, self.players - 3 :]
         self.weights = own[:1].view(np.float64)
         self.bytes[0] = 0
-        rule_bits = EAST_SOUTH | (THREE_PLAYERS if self.players == 3 else 0)
+        rule_bits = rule_bits_of(self.players, "south")
         start_match(self.matches[0], rule_bits, int(self.random.integers(1 << 30)))
 
     def play_twice(self, first, second):

@@ -5,9 +5,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from etl.errors import UsageError, unknown_name
+from etl.errors import UsageError
 from etl.jit.records import new_array
-from etl.mahjong.rules import EAST_SOUTH, LENGTHS, THREE_PLAYERS
 from etl.players.styles import style_fields
 from etl.referee.cpu import CpuPlayer
 from etl.referee.policy import Policy, load_policy
@@ -61,12 +60,3 @@ def cpu_players(players: Sequence[Player | None]) -> NDArray[Any]:
         if isinstance(player, str):
             cpus["style"][index] = style_fields(player)
     return cpus
-
-
-def rule_bits_of(num_players: object, length: object) -> int:
-    """Tenhou's usual rules, with red fives and open tanyao."""
-    if num_players not in (3, 4):
-        raise UsageError(f"num_players must be 3 or 4, not {num_players!r}.")
-    if length not in LENGTHS:
-        raise unknown_name("length", length, LENGTHS)
-    return (EAST_SOUTH if length == "south" else 0) | (THREE_PLAYERS if num_players == 3 else 0)

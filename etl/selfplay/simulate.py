@@ -8,10 +8,10 @@ from pathlib import Path
 
 from tqdm import trange
 
-from etl.errors import EtlError, UsageError, unknown_name, whole_number
+from etl.errors import EtlError, UsageError, whole_number
 from etl.fs.paths import user_path, write_whole
 from etl.jit import compiler
-from etl.mahjong.rules import EAST_SOUTH, LENGTHS, THREE_PLAYERS
+from etl.mahjong.rules import checked_rule_bits
 from etl.players.styles import style_fields
 from etl.selfplay.game import play_game
 
@@ -44,14 +44,10 @@ def simulate(
     names = [str(name).strip() for name in listed]
     for name in names or [""]:
         style_fields(name)
-    if players not in (3, 4):
-        raise UsageError(f"players must be 3 or 4, not {players!r}.")
-    if length not in LENGTHS:
-        raise unknown_name("length", length, LENGTHS)
+    rule_bits = checked_rule_bits(players, length)
     games = whole_number("games", games, 1)
     if not isinstance(seed, Integral):
         raise UsageError(f"seed must be a whole number, not {seed!r}.")
-    rule_bits = (EAST_SOUTH if length == "south" else 0) | (THREE_PLAYERS if players == 3 else 0)
     folder, paths = user_path(out), []
     with compiler.silence() if quiet else nullcontext():
         for index in trange(games, unit="game", disable=quiet, delay=0.5, leave=False):

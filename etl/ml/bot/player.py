@@ -15,13 +15,13 @@ from etl.formats.reconstruct.sketch import BadValueError
 from etl.jit.records import boxed, new_array
 from etl.mahjong.actions import DO_KITA, DO_PASS
 from etl.mahjong.events import KITA
-from etl.mahjong.rules import NO_OPEN_TANYAO, NO_RED_FIVES
+from etl.mahjong.rules import NO_OPEN_TANYAO, NO_RED_FIVES, checked_rule_bits
 from etl.mahjong.tiles import NONE
 from etl.ml.bot.answers import answer_for
 from etl.ml.bot.mjai_table import MjaiTable
 from etl.ml.bot.one_seat import cpu_answer
 from etl.referee.policy import ask
-from etl.referee.seating import Player, cpu_players, player_of, rule_bits_of
+from etl.referee.seating import Player, cpu_players, player_of
 
 
 class MjaiBot:
@@ -58,7 +58,7 @@ class MjaiBot:
         if kita_as not in (None, *KITA_NAMES):
             raise unknown_name("word for kita", kita_as, KITA_NAMES)
         self._kita_as, self._tables_kita = kita_as, EVENT_NAMES[KITA]
-        rule_bits = rule_bits_of(4, length) | (0 if red_fives else NO_RED_FIVES)
+        rule_bits = checked_rule_bits(4, length) | (0 if red_fives else NO_RED_FIVES)
         self._history, self._player = history_size(history), player_of(policy)
         self._cpus = cpu_players([self._player])
         self._table = MjaiTable(seat, rule_bits | (0 if open_tanyao else NO_OPEN_TANYAO))

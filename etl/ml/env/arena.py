@@ -13,10 +13,11 @@ from tqdm import tqdm
 from etl.encoding.history import history_size
 from etl.errors import whole_number
 from etl.jit import compiler
+from etl.mahjong.rules import checked_rule_bits
 from etl.ml.env.matches import LogWriter, Matches, RoundWatcher
 from etl.ml.env.results import ArenaResults
 from etl.referee.policy import ask
-from etl.referee.seating import Player, opponents_of, player_of, rule_bits_of
+from etl.referee.seating import Player, opponents_of, player_of
 
 _MOST_AT_ONCE = 504  # games
 
@@ -58,7 +59,7 @@ def arena(
     Raises UsageError for a bad argument, and for an illegal action, a NaN or a wrong shape in a
     policy's answer.
     """
-    rule_bits, seats = rule_bits_of(num_players, length), int(num_players)
+    rule_bits, seats = checked_rule_bits(num_players, length), int(num_players)
     games = math.ceil(whole_number("games", games, 1) / seats) * seats
     seed, size = whole_number("seed", seed, 0), history_size(history)
     players = [player_of(policy), *opponents_of(against, seats - 1)]

@@ -10,10 +10,11 @@ import numpy as np
 from etl.encoding.history import history_size
 from etl.encoding.inputs import Batch
 from etl.errors import UsageError, whole_number
+from etl.mahjong.rules import checked_rule_bits
 from etl.mahjong.tiles import NONE
 from etl.ml.env.matches import LogWriter, Matches
 from etl.referee.policy import read_answer
-from etl.referee.seating import Player, opponents_of, rule_bits_of
+from etl.referee.seating import Player, opponents_of
 
 
 class Env:
@@ -53,7 +54,7 @@ class Env:
         history: int | None = None,
         threads: int | None = None,
     ) -> None:
-        rule_bits = rule_bits_of(num_players, length)
+        rule_bits = checked_rule_bits(num_players, length)
         self.num_tables = whole_number("num_tables", num_tables, 1)
         self.num_players, self._length = int(num_players), length
         self._seed = secrets.randbits(63) if seed is None else whole_number("seed", seed, 0)
