@@ -23,6 +23,6 @@ from .store.read.dataset import Dataset as Dataset
 from .store.read.dataset import load as load
 from .web.review.report import review as review
 from .web.viewer.page import Replay as Replay
-from .web.viewer.page import view as view
+from .web.viewer.view import view as view
 
 __version__: str

@@ -17,6 +17,7 @@ from typing import NamedTuple
 import pytest
 
 DESKTOP, PHONE = (1280, 800), (390, 844)
+SMALL_PHONE, SMALL_PHONE_ON_ITS_SIDE = (360, 640), (640, 360)
 
 in_both_browsers = pytest.mark.parametrize("browser_name", ["chromium", "firefox"])
 
@@ -49,8 +50,8 @@ class Browser(NamedTuple):
 class Tab:
     """One open page. `page` is Playwright's; `faults` lists what no page of ours may do."""
 
-    def __init__(self, browser, address, link, size, helpers, **options):
-        self.faults = []
+    def __init__(self, browser, path, link, size, helpers, **options):
+        self.path, self.faults, address = path, [], path.as_uri()
         self._helpers, self._downloads = helpers, browser.downloads
         viewport = {"width": size[0], "height": size[1]}
         self.page = page = browser.playwright.new_page(viewport=viewport, **options)
@@ -159,7 +160,7 @@ def open_page(browsers, browser_name, tmp_path):
     def open_(html, link="", size=DESKTOP, helpers="", **options):
         path = tmp_path / f"page-{len(tabs)}.html"
         path.write_bytes(html.encode())
-        tabs.append(Tab(browser, path.as_uri(), link, size, helpers, **options))
+        tabs.append(Tab(browser, path, link, size, helpers, **options))
         return tabs[-1]
 
     yield open_

@@ -21,10 +21,10 @@ LIVELY_MOMENT = """offers("discard") && now.scene.tiles_left < 32
 
 
 def main():
-    address, pictures = (ROOT / "docs" / "play.html").as_uri(), []
+    path, pictures = ROOT / "docs" / "play.html", []
     with sync_playwright() as driver, launch(driver, "chromium") as browser:
         for link, size, options in VIEWS:
-            tab = Tab(browser, address, f"{link}&speed=instant", size, HELPERS, **options)
+            tab = Tab(browser, path, f"{link}&speed=instant", size, HELPERS, **options)
             wait_for_choice(tab)
             assert tab.run(f"playUntil(() => {LIVELY_MOMENT})")
             pictures.append(Image.open(io.BytesIO(tab.page.screenshot())))

@@ -37,7 +37,8 @@ def side_by_side(*pictures):
 
 def shoot(browser, scratch):
     def shot(path, size=PHONE, click=None):
-        page = Tab(browser, path.as_uri(), "", size, "", device_scale_factor=1.25).page
+        page = Tab(browser, path, "", size, "", device_scale_factor=1.25).page
+        page.wait_for_selector("#table .side")
         if click:
             page.dispatch_event(click, "click")
         picture = Image.open(io.BytesIO(page.screenshot()))
@@ -50,7 +51,7 @@ def shoot(browser, scratch):
     etl.review(REVIEWED, seat=1, out=review)
     save(shot(four, DESKTOP), "viewer.png")
     save(side_by_side(shot(four), shot(four, click="#round-end"), shot(three)), "viewer-phone.png")
-    opened = (shot(review, click=f".costly >> nth={rank}") for rank in (0, 1))
+    opened = (shot(review, click=f".item >> nth={rank}") for rank in (0, 1))
     save(side_by_side(shot(review), *opened), "viewer-review.png")
 
 

@@ -13,7 +13,7 @@
 //                     riichi, calledAt }, drawn as far as step.event
 //   scene.board       { actor, tilesLeft, sticks, indicators, dora }
 //   scene.seats       for each { wind, score, stick, hand, drawn, melds, kita, shanten, furiten },
-//                     and optionally `marks`: a class for each tile of the hand, the drawn one last
+//                     and optionally `marks`: classes for each tile of the hand, the drawn one last
 //
 // Several tiles are one sequence, such as "1m2m0p".
 
@@ -34,7 +34,6 @@ function drawTable(scene) {
     svg("rect", { class: "console", ...box }),
     scene.seats.map((_, seat) => drawSide(scene, seat)),
     drawCentre(scene),
-    drawShout(scene),
   );
   for (const name of byId("table").querySelectorAll(".name")) shorten(name, PLATE.name);
 }
@@ -56,6 +55,7 @@ function drawSide(scene, seat) {
     state.stick && svg("g", { class: "stick" }, symbol("stick-riichi", -55, 120, 110, 11)),
     label(102, {}, svg("text", { class: "score" }, points(state.score))),
     label(PLATE.top + PLATE.height / 2, { class: "plate", "data-watch": seat }, drawPlate(scene, seat)),
+    scene.step.seat === seat && scene.step.type in SHOUTS && label(PLATE.top + PLATE.height / 2, { class: "shout" }, drawShout(scene)),
     drawRiver(scene, seat),
     drawKita(scene, state),
     drawHand(scene, seat),
@@ -132,8 +132,10 @@ function drawHand(scene, seat) {
   const left = Math.max(HAND.left, Math.min(-7 * width, melds.left - HAND.gap - length));
   const overflow = left + length + HAND.gap - melds.left;
   const place = (name, x, index, mark) => {
-    const marks = classes(mark, state.marks?.[index]);
-    return tile(scene.isOpen(seat) ? name : "back", x, HAND.bottom, width, { dora, marks });
+    if (!scene.isOpen(seat)) return tile("back", x, HAND.bottom, width, { marks: mark });
+    const added = state.marks?.[index];
+    // The ring lets a tile bear two outlines at once.
+    return fill(tile(name, x, HAND.bottom, width, { dora, marks: classes(mark, added) }), {}, [added && tileEdge("ring")]);
   };
   const held = tilesOf(state.hand).map((name, index) => place(name, left + index * width, index));
   const drawn = state.drawn && place(state.drawn, left + held.length * width + HAND.gap, held.length, "drawn");
@@ -167,14 +169,12 @@ function drawCentre({ round, board }) {
   );
 }
 
-function drawShout(scene) {
-  const word = SHOUTS[scene.step.type];
-  if (!word) return null;
-  const [x, y] = [[0, 1], [1, 0], [0, -1], [-1, 0]][sideOf(scene, scene.step.seat)];
-  return svg(
-    "g",
-    { class: "shout", transform: `translate(${x * 300} ${y * 300})` },
-    svg("rect", { x: -76, y: -32, width: 152, height: 64, rx: 32 }),
-    svg("text", {}, word),
-  );
+/** It lies on the right of the name plate, where no tile ever is. */
+function drawShout({ step }) {
+  const [width, height] = [152, PLATE.height + 8];
+  const left = PLATE.width / 2 - width;
+  return [
+    svg("rect", { x: left, y: -height / 2, width, height, rx: height / 2 }),
+    svg("text", { x: left + width / 2 }, SHOUTS[step.type]),
+  ];
 }

@@ -24,9 +24,11 @@ function tile(name, left, bottom, width, { pose = "up", marks = "", dora = "", e
       "data-event": event,
     },
     symbol(`tile-${pose === "down" ? "back" : name}`, 0, 0, 120, 160),
-    svg("rect", { class: "glaze", x: 1.5, y: 1.5, width: 117, height: 157, rx: 13 }),
+    tileEdge("glaze"),
   );
 }
+
+const tileEdge = (name) => svg("rect", { class: name, x: 1.5, y: 1.5, width: 117, height: 157, rx: 13 });
 
 const isTurned = (pose) => pose === "side" || pose === "stacked";
 

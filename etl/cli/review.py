@@ -9,7 +9,7 @@ from etl.cli.view import add_game_arguments, checked_out
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game_arguments(parser)
     who = parser.add_mutually_exclusive_group().add_argument
-    who("--seat", type=int, metavar="N", help="whom to review; default: the tw= in the log's name")
+    who("--seat", type=int, metavar="N", help="whom to review; default: who saved the log")
     who("--player", metavar="NAME", help="whom to review, by name")
     add = parser.add_argument
     add("--policy", default="expert", help=f"the judge: {POLICY_HELP}. Default: expert")

@@ -10,7 +10,7 @@ from etl.fs.paths import path_text, user_path
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game_arguments(parser)
     add = parser.add_argument
-    add("--seat", type=int, metavar="N", help="watch from it; default: the name's tw=, or 0")
+    add("--seat", type=int, metavar="N", help="watch from it; default: who saved the log, or 0")
     add("--hide-hands", action="store_true", help="open with only that seat's hand showing")
 
 
@@ -20,7 +20,12 @@ def add_game_arguments(parser: argparse.ArgumentParser) -> None:
     add("input", metavar="INPUT", help="a log, a folder or archive of logs, or a dataset")
     add("-o", "--out", required=True, metavar="FILE.html", help="the page to write")
     add("--game", metavar="ID", help="which of several games: its game_id or its file name")
-    add("--keep-partial", action="store_true", help="show the finished rounds of a cut-off log")
+    add(
+        "--keep-partial",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="show the finished rounds of a log that stops early, as by default, or refuse it",
+    )
 
 
 def checked_out(arguments: argparse.Namespace) -> Path:
@@ -31,7 +36,7 @@ def checked_out(arguments: argparse.Namespace) -> Path:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from etl.web.viewer.page import view
+    from etl.web.viewer.view import view
 
     out, names = checked_out(arguments), ("game", "keep_partial", "seat", "hide_hands")
     replay = view(arguments.input, **{name: getattr(arguments, name) for name in names})

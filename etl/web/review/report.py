@@ -20,8 +20,8 @@ from etl.web.review.judges import judge
 from etl.web.review.page import review_page
 from etl.web.review.questions import find_questions
 from etl.web.viewer.find import find_game
-from etl.web.viewer.game import describe_game
-from etl.web.viewer.page import checked_seat, own_seat
+from etl.web.viewer.game import checked_rows, describe_game
+from etl.web.viewer.view import checked_seat, own_seat
 
 
 def review(
@@ -32,7 +32,7 @@ def review(
     player: str | None = None,
     policy: Policy | str = "expert",
     history: int | None = None,
-    keep_partial: bool = False,
+    keep_partial: bool = True,
     out: str | os.PathLike[str] | None = None,
 ) -> pd.DataFrame:
     """Compare each free decision of one seat in one game with what a judge would do.
@@ -41,10 +41,10 @@ def review(
 
     inputs: a dataset, or logs: anything that `convert` takes.
     game: which of several games: its `game_id`, its `fingerprint` or its file name.
-    seat, player: whom to review, by seat or by name. By default the `tw=` in the log's name.
+    seat, player: whom to review, by seat or by name. By default whoever saved the log.
     policy: the judge: a CPU player's name, a function of a batch, or `module:function`.
     history: give such a function tokens for the round's last N events.
-    keep_partial: review the finished rounds of a log that is cut off.
+    keep_partial: if false, refuse a log that stops before the end of its game.
     out: also write the review as an HTML page, to this file.
 
     The columns are `game_id round_index event_index seat action best agrees loss`, and
@@ -58,14 +58,14 @@ def review(
     path = None if out is None else page_path(out)
     judged_by, size = player_of(policy), history_size(history)
     tables = find_game(inputs, game, keep_partial)
-    described = describe_game(tables)  # which also checks that the tables can be replayed
+    game_id = checked_rows(tables)["games"][0]["game_id"]
     seat = _seat_of(tables, game, player) if seat is None else checked_seat(seat, tables)
     questions = find_questions(tables.played, seat)
     verdicts = judge(questions, judged_by, size)
     items, actions = questions.items, questions.items["decision"]["action"]
     table = pd.DataFrame(
         {
-            "game_id": described["id"],
+            "game_id": game_id,
             "round_index": items["round_index"].astype(np.int16),
             "event_index": items["event_index"].astype(np.int16),
             "seat": np.int8(seat),
@@ -77,7 +77,9 @@ def review(
     )
     table.attrs["unit"] = verdicts.unit
     if path is not None:
-        review_page(described, seat, table, verdicts, policy, isinstance(judged_by, str)).save(path)
+        review_page(
+            describe_game(tables), seat, table, verdicts, policy, isinstance(judged_by, str)
+        ).save(path)
     return table
 
 

@@ -53,13 +53,18 @@ def _win_of(win: Json, yaku: list[Json], players: int) -> Json:
 
 
 def settle(steps: list[Json], ending: Json) -> None:
-    """Mark the last steps as the round's result, and pay it. Each ron is a step of its own."""
-    for step in steps[-max(1, len(ending["wins"])) :]:
+    """Mark the last steps as the round's result, and pay it.
+
+    Each ron is a step of its own, but they are called at once, so the first shows them all.
+    """
+    results = steps[-max(1, len(ending["wins"])) :]
+    for step in results:
         step["isResult"] = True
         if ending["wins"]:
             step["board"]["sticks"] = 0
-        for seat, score in zip(step["seats"], ending["scores"], strict=True):
-            seat["score"] = score
+        for seat, score in enumerate(ending["scores"]):
+            results[0]["seats"][seat] |= step["seats"][seat]
+            step["seats"][seat]["score"] = results[0]["seats"][seat]["score"] = score
 
 
 def standings_step(event: int, players: list[Json]) -> Json:

@@ -1,9 +1,10 @@
 """Finding one game, in a dataset or among logs."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import pandas as pd
 import pyarrow as pa
 
 from etl.errors import LogError, UsageError
@@ -78,19 +79,44 @@ def find_game(inputs: Inputs | Dataset, game: str | None, keep_partial: bool) ->
     """TABLES for one game. `game` is its id, its fingerprint or the end of its file's path."""
     if not isinstance(game, str | None):
         raise UsageError(f"game is a game_id, a fingerprint or a file name, not {game!r}.")
-    wanted = _Wanted.parse(game)
+    wanted, place = _Wanted.parse(game), _place_of(inputs)
+    if not isinstance(place, Dataset):
+        return _from_logs(place, wanted, keep_partial)
+    (tables,) = _stored(place, [_stored_id(place, wanted)]).values()
+    return tables
+
+
+def find_games(
+    inputs: Inputs | Dataset, ids: list[str], keep_partial: bool
+) -> dict[str, GameTables]:
+    """TABLES for each `game_id`, in this order."""
+    place = _place_of(inputs)
+    if isinstance(place, Dataset):
+        return _stored(place, ids)
+    return {id_: _from_logs(place, _Wanted.parse(id_), keep_partial) for id_ in ids}
+
+
+def _place_of(inputs: Inputs | Dataset) -> Dataset | list[str]:
+    """A dataset, or the paths of logs."""
     if isinstance(inputs, Dataset):
-        return _from_dataset(inputs, wanted)
+        return inputs
+    if isinstance(inputs, pd.DataFrame | pd.Series | Mapping) or hasattr(inputs, "_asdict"):
+        raise UsageError(
+            "Rows do not hold their games. Give the dataset or the logs that they came from "
+            "first, as in etl.view(ds, rows)."
+        )
     paths = resolve_inputs(inputs)
     if not any(map(is_dataset, paths)):
-        return _from_logs(paths, wanted, keep_partial)
+        return paths
     if len(paths) > 1:
         raise UsageError(f"A dataset must be the only input, and these are {_listed(paths)}.")
-    return _from_dataset(Dataset(paths[0]), wanted)
+    return Dataset(paths[0])
 
 
-def _from_dataset(dataset: Dataset, wanted: _Wanted) -> GameTables:
-    where = {str(wanted.column): wanted.text} if wanted.is_unique else None
+def _stored_id(dataset: Dataset, wanted: _Wanted) -> str:
+    if wanted.column == "game_id":
+        return wanted.text
+    where = {"fingerprint": wanted.text} if wanted.is_unique else None
     ids: list[str] = []
     for games in dataset.batches("games", ["game_id", "source"], where=where):
         if wanted.column == "source":
@@ -100,8 +126,21 @@ def _from_dataset(dataset: Dataset, wanted: _Wanted) -> GameTables:
             raise _several(str(dataset.path), wanted, ids[:2])
     if not ids:
         raise _none(str(dataset.path), wanted)
-    frames = {table: dataset.load(table, where={"game_id": ids[0]}) for table in TABLES}
-    return GameTables({table: pa.Table.from_pandas(frame) for table, frame in frames.items()})
+    return ids[0]
+
+
+def _stored(dataset: Dataset, ids: list[str]) -> dict[str, GameTables]:
+    games = {id_: GameTables() for id_ in ids}
+    for table in TABLES:
+        frame = dataset.load(table, where={"game_id": ids})
+        rows = pa.Table.from_pandas(frame)
+        places = frame.groupby("game_id", observed=True).indices
+        for id_, tables in games.items():
+            tables[table] = rows.take(places[id_]) if id_ in places else rows.slice(0, 0)
+    for id_, tables in games.items():
+        if not len(tables["games"]):
+            raise _none(str(dataset.path), _Wanted("game_id", id_))
+    return games
 
 
 def _from_logs(paths: list[str], wanted: _Wanted, keep_partial: bool) -> GameTables:

@@ -5,6 +5,8 @@ from typing import Annotated
 from etl.engine.candidates import CandidateList, weigh_turn
 from etl.engine.state import (
     DEALING,
+    DECLARED,
+    DRAWN,
     RoundState,
     count_unseen,
     in_riichi,
@@ -17,7 +19,7 @@ from etl.engine.tracker import apply_event, start_round
 from etl.hand.readings import wait_shape_of
 from etl.jit.compiler import compiled, kernel
 from etl.jit.records import Array, Record
-from etl.mahjong.events import DISCARD, Event, Round
+from etl.mahjong.events import Event, Round
 from etl.mahjong.tiles import KINDS, Counts, dora_after, kind_of
 
 
@@ -38,30 +40,27 @@ class Frame(Record):
     winds: Annotated[Array[int], 4]
     dora: int  # mask of kinds
     outlooks: Annotated[Array[Outlook], 4]
-    candidates: CandidateList  # of a discard, as the seat saw them just before it
+    candidates: CandidateList  # the discards that were possible just before the event
 
 
 @kernel
 def fill_frames(
-    rounds: Array[Round],
+    round_box: Array[Round],
     events: Array[Event],
     state_box: Array[RoundState],
     states: Array[RoundState],
     frames: Array[Frame],
 ) -> None:
-    """`states` and `frames` have one place for each event."""
+    """`events` are the round's own. `states` and `frames` have one place for each."""
     state = state_box[0]
-    for round_index in range(len(rounds)):
-        round_ = rounds[round_index]
-        start_round(state, round_)
-        for index in range(round_.first_event, round_.end_event):
-            event, frame = events[index], frames[index]
-            if event.type == DISCARD:
-                weigh_turn(state.board, state.hands[state.board.actor], frame.candidates)
-            apply_event(state, event)
-            if state.board.phase != DEALING:
-                _read_table(state, frames[index - 1], frame)
-                states[index] = state
+    start_round(state, round_box[0])
+    for index in range(len(events)):
+        if DRAWN <= state.board.phase <= DECLARED:
+            weigh_turn(state.board, state.hands[state.board.actor], frames[index].candidates)
+        apply_event(state, events[index])
+        if state.board.phase != DEALING:
+            _read_table(state, frames[index - 1], frames[index])
+            states[index] = state
 
 
 @compiled

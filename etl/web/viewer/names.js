@@ -1,6 +1,14 @@
 // The game, and what its players and results are called.
 
-const game = pageData;
+let games;
+/** The one on the table, and where it opens. A page of rows changes both. */
+let game, start;
+
+async function unpackGames() {
+  const packed = new Blob([Uint8Array.from(atob(pageData.packedGames), (letter) => letter.charCodeAt(0))]);
+  games = await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  [game, start] = [games[0], pageData.start];
+}
 
 const nameOf = (seat) => game.players[seat].name;
 const playerName = (seat) => html("bdi", { class: "name", title: nameOf(seat) }, nameOf(seat));

@@ -107,7 +107,7 @@ function choiceTable({ choice, step, hidden }) {
         html("small", { class: classes("safety", safety) }, safety && words(safety)),
       ),
       html("span", { class: "ukeire", style: `--share:${ukeire / most}` }, ukeire),
-      html("span", { class: "accepts" }, tilesOf(accepts).map(inlineTile)),
+      html("span", { class: "accepts" }, kindsIn(accepts).map(inlineTile)),
     ),
   );
   const [rank] = choice.candidates.find(([, name]) => name === choice.chosen);
@@ -129,6 +129,9 @@ function choiceTable({ choice, step, hidden }) {
     html("div", { class: "candidates" }, rows),
   ];
 }
+
+/** A mask has 34 bits, which is more than the bitwise operators take. */
+const kindsIn = (mask) => pageData.kinds.filter((_, kind) => Math.floor(mask / 2 ** kind) % 2);
 
 function drawLegend() {
   const entry = (label, options) =>

@@ -21,6 +21,16 @@ def position_of(row: RowKeys, game: Json) -> Json:
     return _position_at(_name_the_index(row, game) if row.unnamed else row.named, game)
 
 
+def round_of(game: Json, index: int) -> Json:
+    return next(round_ for round_ in game["rounds"] if round_["index"] == index)
+
+
+def step_at(round_: Json, event: int) -> Json:
+    """An event of the deal has no step of its own, and gives the one that shows the whole deal."""
+    steps: list[Json] = round_["steps"]
+    return steps[max(0, event - steps[0]["event"])]
+
+
 def _position_at(keys: Json, game: Json) -> Json:
     seat = {"seat": keys["seat"]} if "seat" in keys else {}
     _require(game, "seat", keys.get("seat", 0), range(len(game["players"])))
@@ -28,7 +38,7 @@ def _position_at(keys: Json, game: Json) -> Json:
         if "event_index" in keys or "turn" in keys:
             raise UsageError("This row does not say which round it is in. Load round_index too.")
         return {"round": 0, "event": 0} | seat
-    _require(game, "round_index", keys["round_index"], range(len(game["rounds"])))
+    _require(game, "round_index", keys["round_index"], range(game["roundCount"]))
     return {"round": keys["round_index"], "event": _event_of(keys, game)} | seat
 
 
@@ -64,9 +74,9 @@ def _fit_of(keys: Json, row: RowKeys, game: Json) -> int:
     if "event_index" not in keys and "turn" not in keys:
         # One number could be a round or a seat, and other levels need not be keys at all.
         return int(row.game_in_index and "round_index" in keys and "seat" in keys)
-    round_ = game["rounds"][position["round"]]
-    step = next((step for step in round_["steps"] if step["event"] == position["event"]), None)
-    if step is None or (row.discard and row.discard != step.get("tile")):
+    round_ = round_of(game, position["round"])
+    step = step_at(round_, position["event"])
+    if step["event"] != position["event"] or (row.discard and row.discard != step.get("tile")):
         return 0
     turn = round_["choices"][step["choice"]]["turn"] if step["type"] == "discard" else None
     if turn and keys.get("turn", turn) != turn:
@@ -76,7 +86,7 @@ def _fit_of(keys: Json, row: RowKeys, game: Json) -> int:
 
 
 def _event_of(keys: Json, game: Json) -> int:
-    round_ = game["rounds"][keys["round_index"]]
+    round_ = round_of(game, keys["round_index"])
     results = [step for step in round_["steps"] if "isResult" in step]
     if "event_index" in keys:
         _require(game, "event_index", keys["event_index"], range(results[-1]["event"] + 1))

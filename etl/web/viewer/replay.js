@@ -1,14 +1,13 @@
-// Where the replay stands, and the buttons, keys and link that move it.
+// Where the replay stands, and the buttons and keys that move it.
 
 const PLAY_MS = { draw: 350, riichi_accepted: 350, result: 3500, other: 750 };
-const LINK_DELAY_MS = 120; // browsers refuse to rewrite the address as fast as a key repeats
 
+// `round` counts the rounds that the page holds, which may be only some of the game's.
 // `viewer` sits at the bottom. While hands are hidden, `shown` is the one seat whose hand is open.
 const at = { round: 0, step: 0, viewer: 0, shown: 0, hidden: false, cardAway: false };
-/** Each is given the scene before it is drawn. A review adds to the page through this. */
-const beforeDrawing = [];
+/** What a review or a page of rows adds. Each may have `prepare(scene)`, `readLink(link)` and `linkFields()`. */
+const additions = [];
 let playTimer = null;
-let linkTimer = null;
 
 const stepsOf = (round) => game.rounds[round].steps;
 const clamp = (value, last) => Math.max(0, Math.min(last, value));
@@ -41,7 +40,9 @@ function currentScene() {
 
 function render() {
   const scene = currentScene();
-  for (const prepare of beforeDrawing) prepare(scene);
+  for (const addition of additions) addition.prepare?.(scene);
+  show("title", game.title);
+  show("game-id", game.id);
   drawTable(scene);
   drawResult(scene);
   drawPanel(scene);
@@ -51,9 +52,8 @@ function render() {
   byId("slider").value = at.step;
   byId("slider").style.setProperty("--share", at.step / byId("slider").max);
   show("toggle-hands", !at.hidden ? "Hide hands" : at.shown === at.viewer ? "Open hands" : "Show hand");
-  show("place", `round ${at.round} · event ${scene.step.event}`);
-  clearTimeout(linkTimer);
-  linkTimer = setTimeout(writeLink, LINK_DELAY_MS);
+  show("place", `round ${scene.round.index} · event ${scene.step.event}`);
+  writeLinkSoon();
 }
 
 function goTo(round, step) {
@@ -62,8 +62,9 @@ function goTo(round, step) {
   at.step = clamp(step, stepsOf(at.round).length - 1);
 }
 
-function goToEvent(round, event) {
-  goTo(round, 0);
+/** `index` is the round's in the whole game. */
+function goToEvent(index, event) {
+  goTo(game.rounds.findLastIndex((round) => round.index <= index), 0);
   goTo(at.round, event - stepsOf(at.round)[0].event);
 }
 
@@ -74,7 +75,7 @@ function seek(direction, wanted = () => true) {
     const steps = stepsOf(round);
     if (round !== at.round) step = direction > 0 ? 0 : steps.length - 1;
     for (; steps[step]; step += direction) {
-      if (wanted(steps[step], round)) {
+      if (wanted(steps[step], game.rounds[round])) {
         goTo(round, step);
         return true;
       }
@@ -100,7 +101,7 @@ const ACTIONS = {
   "previous-round": () => goTo(at.round - 1, 0),
   "next-round": () => seek(1, isDeal) || goTo(at.round, Infinity),
   "round-start": () => goTo(at.round, 0),
-  "round-end": () => goTo(at.round, stepsOf(at.round).findIndex(isResult)),
+  "round-end": () => goTo(at.round, stepsOf(at.round).findLastIndex((step) => step.isResult)),
   "change-seat": () => (at.viewer = (at.viewer + 1) % game.players.length),
   "toggle-hands": toggleHands,
   "toggle-result": () => (at.cardAway = !at.cardAway),
@@ -120,6 +121,9 @@ const KEYS = {
   r: "toggle-result",
   " ": "play",
 };
+
+/** The keys that a control keeps for itself while it has the focus. */
+const OWN_KEYS = { button: [" "], select: [" ", "ArrowUp", "ArrowDown"] };
 
 /** Do something for the user, and show it. Moving by hand stops the playback. */
 function act(action) {
@@ -141,35 +145,18 @@ function setPlaying(playing) {
   byId("play").setAttribute("aria-pressed", playing);
 }
 
-function writeLink() {
-  if (location.protocol === "about:") return; // a notebook's frame has no address
-  const { event } = stepsOf(at.round)[at.step];
-  const hands = at.hidden ? "&hands=hidden" : game.start.hidden ? "&hands=open" : "";
-  const seat = at.hidden ? at.shown : at.viewer;
-  history.replaceState(null, "", `#round=${at.round}&event=${event}&seat=${seat}${hands}`);
-}
-
-function readLink() {
-  const link = new URLSearchParams(location.hash.slice(1));
-  const number = (name, otherwise) => (/^\d+$/.test(link.get(name)) ? Number(link.get(name)) : otherwise);
-  const { round, event, seat } = game.start;
-  goToEvent(number("round", round), number("event", link.has("round") ? 0 : event));
-  at.viewer = at.shown = clamp(number("seat", seat), game.players.length - 1);
-  at.hidden = link.has("hands") ? link.get("hands") === "hidden" : Boolean(game.start.hidden);
-}
-
 function onClick({ target }) {
   const button = target.closest("button");
   const { event, watch } = target.closest("[data-event], [data-watch]")?.dataset ?? {};
   if (button) act(() => ACTIONS[button.dataset.action ?? button.id](button));
-  else if (event) act(() => goToEvent(at.round, Number(event)));
+  else if (event) act(() => goToEvent(game.rounds[at.round].index, Number(event)));
   else if (watch && !at.hidden) act(() => (at.viewer = Number(watch)));
 }
 
 function onKey(press) {
   const action = ACTIONS[KEYS[press.key] ?? KEYS[press.key.toLowerCase()]];
-  const opensOrPresses = press.key === " " && press.target.matches("button, select");
-  if (!action || opensOrPresses || press.ctrlKey || press.metaKey || press.altKey) return;
+  const isTheControls = OWN_KEYS[press.target.localName]?.includes(press.key);
+  if (!action || isTheControls || press.ctrlKey || press.metaKey || press.altKey) return;
   press.preventDefault();
   act(action);
 }
@@ -185,9 +172,8 @@ function roundOptions() {
   ];
 }
 
-function startReplay() {
-  show("title", game.title);
-  show("game-id", game.id);
+async function startReplay() {
+  await unpackGames();
   drawLegend();
   document.addEventListener("click", onClick);
   document.addEventListener("keydown", onKey);
@@ -202,7 +188,7 @@ function startReplay() {
     act(() => (value === "end" ? goTo(Infinity, Infinity) : goTo(Number(value), 0))),
   );
   byId("slider").addEventListener("input", ({ target }) => act(() => goTo(at.round, Number(target.value))));
-  window.addEventListener("hashchange", () => act(readLink));
+  window.addEventListener("popstate", () => act(readLink));
   window.addEventListener("resize", render); // names are cut to the size of their type
   act(readLink);
 }

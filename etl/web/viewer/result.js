@@ -42,7 +42,7 @@ function winPart(scene, win) {
       "p",
       { class: "value" },
       playerName(win.seat),
-      html("span", { class: "count" }, win.yakuman ? "" : `${win.han} han ${win.fu} fu`),
+      html("span", { class: "count" }, win.han !== null && `${win.han} han ${win.fu} fu`),
       html("span", { class: "faint" }, kita > 0 && `${kita} kita`),
       html("span", { class: "limit" }, limitName(win)),
       html("b", {}, points(win.points)),
@@ -97,7 +97,7 @@ function payments({ round: { ending }, seats }) {
 
 function standings({ step, seats }) {
   const rows = step.standings.map(([placement, seat, result]) => {
-    const text = signed(result, result.toFixed(1).replace("-", "−"));
+    const text = result !== null && signed(result, result.toFixed(1).replace("-", "−"));
     return scoreRow(seat, html("b", { class: "placement" }, placement), null, result, text, seats[seat].score);
   });
   return html("div", { class: "payments" }, rows);

@@ -10,15 +10,7 @@ from tests.web.viewer.fit import PHONE_ON_ITS_SIDE
 
 LOG = min(SAMPLE_LOGS.glob("*4p*.xml"))
 
-READ_JUDGEMENT = """({
-  place: readPlace(),
-  judged: text("#judged b"),
-  actions: all("#comparison [data-choice]").map((each) => each.dataset.choice),
-  marked: [faces(".hand .played"), faces(".hand .better")],
-  options: all(".option [data-choice]").map((each) => each.dataset.choice),
-  onScreen: all("#table, #judgement").map((each) => each.getBoundingClientRect())
-    .every(({ top, bottom }) => top >= 0 && bottom > top && bottom <= innerHeight),
-})"""
+READ_JUDGEMENT = "readComparison()"
 
 
 def reviewed(folder, **options):
@@ -39,13 +31,13 @@ def test_one_tap_shows_the_table_the_choice_and_the_better_one(open_replay, by_e
     assert f"expert, which agrees with {table['agrees'].sum()} of {len(table)}" in about
     assert "weaker than" in about
     costliest = list(table.nlargest(10, "loss").itertuples())
-    costs = tab.page.locator(".costly .cost").all_text_contents()
+    costs = tab.page.locator(".item .cost").all_text_contents()
     assert [float(cost.replace(",", "")) for cost in costs] == pytest.approx(
         [row.loss for row in costliest], abs=0.6
     )
     for rank, size in ((0, PHONE), (9, PHONE), (8, PHONE_ON_ITS_SIDE)):
         tab.page.set_viewport_size({"width": size[0], "height": size[1]})
-        tab.page.locator(".costly").nth(rank).click()
+        tab.page.locator(".item").nth(rank).click()
         row, shown = costliest[rank], tab.run(READ_JUDGEMENT)
         assert shown["place"] == [row.round_index, row.event_index] and shown["onScreen"]
         assert shown["actions"] == [row.action, row.best]

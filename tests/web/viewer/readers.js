@@ -114,6 +114,30 @@ function readSmallest() {
   return { type: Math.min(...sizes), tap: Math.min(...sides) };
 }
 
+/** How many of the `others` the one element covers. */
+function overlapping(selector, others) {
+  const one = document.querySelector(selector).getBoundingClientRect();
+  const boxes = all(others).map((each) => each.getBoundingClientRect());
+  return boxes.filter((box) => box.left < one.right && one.left < box.right && box.top < one.bottom && one.top < box.bottom).length;
+}
+
+/** The two choices of a review or of a row, in the panel and on the table. */
+function readComparison() {
+  return {
+    place: readPlace(),
+    judged: text("#judged b"),
+    owner: text("#judged small"),
+    actions: all("#comparison [data-choice]").map((each) => each.dataset.choice),
+    tiles: all("#comparison [data-choice]").map((each) => faces("", each)),
+    facts: all("#comparison small").map((each) => each.textContent),
+    marked: [faces(".hand :is(.played, .even)"), faces(".hand .better")],
+    options: all(".option [data-choice]").map((each) => each.dataset.choice),
+    onScreen: all("#table, #judgement")
+      .map((each) => each.getBoundingClientRect())
+      .every(({ top, bottom }) => top >= 0 && bottom > top && bottom <= innerHeight),
+  };
+}
+
 function press(key) {
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 }

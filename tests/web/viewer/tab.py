@@ -12,7 +12,16 @@ _READERS = (Path(__file__).parent / "readers.js").read_text("utf-8")
 
 class ReplayTab:
     def __init__(self, tab):
-        self.page, self.run = tab.page, tab.run
+        self.page, self.run, self.path = tab.page, tab.run, tab.path
+        self._wait_for_table()
+
+    def reload(self):
+        self.page.reload()
+        self._wait_for_table()
+
+    def _wait_for_table(self):
+        is_in_frames = self.page.locator("iframe").count() > 0
+        self.page.wait_for_selector("iframe" if is_in_frames else ".seat", state="attached")
 
     def read(self):
         return self.run("readPage()")

@@ -82,6 +82,8 @@ def compare(shown, dataset, where):
         results = [page["result"] for page in steps if page["result"]]
         assert len(results) == max(1, len(wins))
         assert all(result == results[0] for result in results)
+        for page in steps[-len(results) :]:
+            assert all(page["seats"][win.seat]["status"] == "Complete" for win in wins)
         check_result(results[0], round_, seats, wins, [seat["name"] for seat in steps[0]["seats"]])
         for shown_win, win in zip(results[0]["wins"], wins, strict=True):
             check_win(shown_win, win, [row for row in yaku if row.seat == win.seat])
@@ -204,7 +206,7 @@ def check_win(shown, win, yaku):
     assert shown["yaku"] == [
         [words(row.yaku).capitalize(), str(row.han or "yakuman")] for row in yaku
     ]
-    assert shown["count"] == ("" if win.yakuman else f"{win.han} han {win.fu} fu")
+    assert shown["count"] == ("" if win.han is None else f"{win.han} han {win.fu} fu")
     assert win.yakuman < 2 or shown["limit"] == f"Yakuman ×{win.yakuman}"
     lines = (shown[line] or 0 for line in ("points", "honba", "sticks"))
     assert sum(lines) == getattr(win, f"delta_{win.seat}")

@@ -123,8 +123,8 @@ def test_no_tap_and_no_change_of_seat_opens_a_hidden_hand(open_replay, samples, 
     tab.page.get_by_role("button", name="Show hand").click()
     assert bottom_and_open() == (2, [2])
     tab.page.get_by_role("button", name="Open hands").click()
-    tab.page.wait_for_function("() => location.hash.endsWith('hands=open')")
-    tab.page.reload()
+    tab.page.wait_for_function("() => location.hash.includes('hands=open')")
+    tab.reload()
     assert bottom_and_open() == (2, [0, 1, 2, 3])
 
 
@@ -165,11 +165,60 @@ def test_a_link_keeps_the_position(open_replay, pages):
     for key in ("PageDown", "ArrowRight", "ArrowRight", "s", "h"):
         tab.page.keyboard.press(key)
     link = f"round=1&event={DEALT + 2}&seat=1&hands=hidden"
-    tab.page.wait_for_function(f"() => location.hash === '#{link}'")
+    tab.page.wait_for_function(f"() => location.hash.startsWith('#{link}&page=')")
     assert open_replay(pages[4], link).read() == tab.read()
     tab.page.evaluate("location.hash = 'round=2'")
     tab.page.wait_for_function(f"() => location.hash.startsWith('#round=2&event={DEALT}&')")
     assert tab.place == (2, DEALT)
+
+
+def test_a_link_keeps_a_turned_table_and_its_one_open_hand(open_replay, pages):
+    tab = open_replay(pages[4])
+    for key in ("h", "s", "s"):
+        tab.page.keyboard.press(key)
+    tab.page.wait_for_function("() => location.hash.includes('seat=2')")
+    again = open_replay(pages[4], tab.page.url.partition("#")[2]).read()
+    assert again == tab.read()
+    assert (bottom_seat(again), "back" in again["seats"][0]["hand"]) == (2, False)
+
+
+@in_both_browsers
+def test_a_page_saved_over_another_opens_at_its_own_start(open_replay, samples, game_ids):
+    turns = samples.load("turns", where={"game_id": game_ids[4], "turn": 3})
+    first, second = turns.iloc[0], turns.iloc[6]
+    tab = open_replay(etl.view(samples, first).html)
+    tab.page.keyboard.press("ArrowRight")
+    tab.page.wait_for_function(f"() => location.hash.includes('event={first.event_index + 1}')")
+    tab.reload()
+    assert tab.place == (first.round_index, first.event_index + 1)
+    etl.view(samples, second).save(tab.path)
+    tab.reload()
+    assert tab.place == (second.round_index, second.event_index)
+    assert bottom_seat(tab.read()) == second.seat != first.seat
+
+
+@in_both_browsers
+def test_down_in_the_list_of_rounds_goes_to_the_next_round(open_replay, pages):
+    tab = open_replay(pages[4])
+    tab.page.focus("#round")
+    for key, place in [
+        ("ArrowDown", (1, DEALT)),
+        ("ArrowRight", (1, DEALT + 1)),
+        ("ArrowUp", (0, DEALT)),
+    ]:
+        tab.page.keyboard.press(key)
+        assert tab.place == place, key
+
+
+def test_the_result_of_a_double_ron_has_both_winners_complete(open_replay, samples):
+    wins = samples.load("wins", where={"num_winners": 2}).head(2)
+    tab = open_replay(etl.view(samples, wins.iloc[0]).html)
+    tab.page.keyboard.press("Home")
+    tab.page.click("#round-end")
+    seats = tab.read()["seats"]
+    assert [seats[seat]["shanten"] for seat in wins["seat"]] == ["Complete"] * 2
+    tab.page.keyboard.press("ArrowRight")
+    assert not tab.page.is_visible(".wins-2")
 
 
 def test_a_damaged_link_opens_the_nearest_place(open_replay, pages):
@@ -188,7 +237,7 @@ def test_a_notebook_shows_the_row_and_takes_keys(open_replay, samples):
     first.locator("#next-event").click()
     tab.page.keyboard.press("ArrowRight")
     first.get_by_text(f"round 1 · event {row.event_index + 2}").wait_for(state="attached")
-    assert second.locator("#place").text_content() == f"round 1 · event {row.event_index}"
+    second.get_by_text(f"round 1 · event {row.event_index}").wait_for(state="attached")
 
 
 def test_names_appear_as_text(open_replay, tmp_path):

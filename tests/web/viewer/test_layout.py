@@ -37,6 +37,16 @@ def test_small_screens_hold_the_table_the_controls_and_a_double_ron(open_replay,
             assert smallest["type"] >= 11 and smallest["tap"] >= 44, size
 
 
+def test_a_calls_bubble_covers_no_tile_from_any_side(open_replay, samples):
+    late_call = samples.load("calls", where={"type": "pon", "num_players": 4}).nlargest(1, "turn")
+    assert late_call["turn"].item() > 13
+    tab = open_replay(etl.view(samples, late_call).html, size=PHONE)
+    for _ in range(4):
+        assert tab.page.text_content(".shout") == "Pon"
+        assert tab.run("overlapping('.shout rect', '#table .glaze')") == 0
+        tab.page.click("#change-seat")
+
+
 def test_the_most_crowded_real_rounds_fit_a_phone(open_replay, real_dataset):
     dataset = etl.Dataset(real_dataset)
     for row in crowded_rounds(dataset):

@@ -38,6 +38,14 @@ def test_a_game_is_found_in_a_file_of_many_and_by_the_id_inside_it(tmp_path):
     assert etl.view(tmp_path, game=LOG_ID).game_id == LOG_ID
 
 
+@pytest.mark.parametrize("rounds", [1, 2])
+def test_json_that_holds_only_some_rounds_shows_them(tmp_path, rounds):
+    whole = as_json(FOUR)
+    part = {"name": whole["name"], "rule": whole["rule"], "log": whole["log"][1:][:rounds]}
+    replays = [etl.view(saved(tmp_path / "game.json", dumped(log))) for log in (whole, part)]
+    assert endings_of(replays[1]) == endings_of(replays[0])[1:][:rounds]
+
+
 def test_a_triple_ron_that_pays_fits_a_phone(open_replay, tmp_path):
     waiting = ("23m456p789p234s99s", "23m123p567s789s88p", "23m234p123s345s77p")
     script = Script(dict(enumerate(["111z222z333z55z66z", *waiting])), "0=1m")

@@ -1,8 +1,10 @@
 """Choosing the game and the place, from Python and from the command line."""
 
+import base64
 import json
 import shutil
 import zipfile
+import zlib
 
 import pandas as pd
 import pytest
@@ -19,7 +21,10 @@ LOG_ID = "2031010100gm-00b9-0000-0123abcd"
 
 
 def data_of(replay):
-    return json.loads(html.fromstring(replay.html).get_element_by_id("data").text)
+    """Of the page, and of its first game."""
+    data = json.loads(html.fromstring(replay.html).get_element_by_id("data").text)
+    games = json.loads(zlib.decompress(base64.b64decode(data["packedGames"])))
+    return data | {"games": games} | games[0]
 
 
 def start_of(replay):
@@ -133,7 +138,10 @@ def test_rows_of_other_tables_open_where_they_happened(samples):
     [
         ("fp-0", "Name a game with game="),
         (3, "A row is a Series"),
-        (pd.DataFrame({"seat": [0, 1]}), "one row, not 2"),
+        (pd.DataFrame({"round_index": [0] * 201}), r"1 to 200 rows, not 201. Try rows.head\(200"),
+        (pd.DataFrame({"round_index": []}), "1 to 200 rows, not 0"),
+        ([{"round_index": 0}, {"round_index": 99}], "round_index is 99, not from 0 to"),
+        ([{"round_index": 0}, {"game_id": LOG_ID}], "have no game_id"),
         ({"shanten": 1}, "does not say where it is"),
         ({"event_index": 60}, "Load round_index too"),
         ({"round_index": 0, "turn": 1}, "Load seat too"),
@@ -166,14 +174,23 @@ def test_a_game_that_cannot_be_told_is_explained(samples, expected):
         etl.view([samples.path, LOG])
 
 
-def test_a_cut_off_log_is_refused_unless_its_finished_rounds_are_wanted(expected, tmp_path):
+def test_a_cut_off_log_shows_its_finished_rounds_unless_that_is_declined(expected, tmp_path):
     text = LOG.read_text()
     (tmp_path / "cut.xml").write_text(text[: text.rindex("<INIT") + 30])
     with pytest.raises(etl.LogError, match=r"cut\.xml: truncated"):
-        etl.view(tmp_path / "cut.xml")
-    partial = data_of(etl.view(tmp_path / "cut.xml", keep_partial=True))
+        etl.view(tmp_path / "cut.xml", keep_partial=False)
+    partial = data_of(etl.view(tmp_path / "cut.xml"))
     assert partial["rounds"] == data_of(expected)["rounds"][:-1]
-    assert partial["title"].endswith("cut off")
+    assert partial["title"].endswith("unfinished")
+
+
+def test_rows_without_their_dataset_ask_for_it(samples):
+    turns = samples.load("turns", where={"turn": 17})
+    for given in (turns, turns.iloc[0], next(turns.itertuples())):
+        with pytest.raises(etl.UsageError, match="Give the dataset"):
+            etl.view(given, turns.iloc[0])
+    with pytest.raises(etl.UsageError, match="Give the dataset"):
+        etl.review(turns, seat=0)
 
 
 def test_a_dataset_without_events_says_what_it_lacks(tmp_path):
