@@ -10,11 +10,11 @@ from etl.encoding.inputs import inputs_of
 from etl.jit.compiler import kernel
 from etl.jit.records import Array, new_array
 from etl.mahjong.actions import ACTIONS
-from etl.ml.env.players import Player
 from etl.players.styles import style_fields
 from etl.referee.cpu import CpuPlayer, cpu_choice
 from etl.referee.match import Match
 from etl.referee.policy import Policy, ask
+from etl.referee.seating import Player
 from etl.web.review.questions import Question, Questions
 
 POINTS, SCORE, DISAGREEMENT = "points", "score", "disagreement"

@@ -11,8 +11,8 @@ from etl.encoding.history import history_size
 from etl.errors import UsageError
 from etl.fs.paths import page_path
 from etl.mahjong.actions import ACTIONS
-from etl.ml.env.players import player_of
 from etl.referee.policy import Policy
+from etl.referee.seating import player_of
 from etl.sources.scan import Inputs
 from etl.store.read.dataset import Dataset
 from etl.tables.played import GameTables
