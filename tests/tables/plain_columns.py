@@ -86,7 +86,7 @@ class FullRound(Round):
         self.event, self.any_call, self.ending = 13 * self.players, False, []
         self.turns, self.calls, self.waits, self.opponents = self.rows, [], [], []
         self.candidates, self.moments, self.pon_offers, self.unanswered = [], {}, [], []
-        self.player_rounds = []
+        self.player_rounds, self.own_moment = [], {}
         order = self.standings()
         for at, seat in enumerate(self.seats):
             seat.at, seat.wind = at, (at - self.dealer) % self.players
@@ -105,6 +105,8 @@ class FullRound(Round):
                     "gap_above": self.seats[above[0]].score - seat.score if above else None,
                     "gap_below": seat.score - self.seats[below[0]].score if below else None,
                     "score_delta": 0,
+                    "win_points": None,
+                    "deal_in_points": None,
                     "won": False,
                     "dealt_in": False,
                     "riichi": False,
@@ -176,6 +178,7 @@ class FullRound(Round):
         hand[kind] -= 1
         needed, mask = calculate_necessary_tiles(hand, self.count)
         row = {"tile": self.name(tile), "shanten": needed - 1, **self.facts(seat, kind, dora)}
+        row["copies_held"] = hand[kind] + 1
         if self.with_good_ukeire:
             good = self.good_ukeire(hand, kinds_in(mask), unseen) if needed == 2 else None
             row["good_ukeire"] = good
@@ -191,7 +194,11 @@ class FullRound(Round):
         early = numbers_of(other.river[: min(6, (other.riichi_turn or 7) - 1)])
         cut = [other.river[other.riichi_turn - 1]] if other.riichi else other.from_hand[-1:]
         shapes = [(low, low + 1) for low in range(2, 8) if number in (low - 1, low + 2)]
+        safe, suits = other.safe | other.passed, range(4 - self.players, 3)
+        two_sided = [{9 * suit + low, 9 * suit + low + 3} for suit in suits for low in range(6)]
         return {
+            "safe_mask": sum(1 << each for each in safe),
+            "live_suji": sum(not wait & safe for wait in two_sided),
             "opponent_seat": other.at,
             "opponent_is_dealer": other.at == self.dealer,
             "opponent_in_riichi": other.riichi,
@@ -217,6 +224,7 @@ class FullRound(Round):
         candidates = [self.candidate(seat, each, hand, unseen, dora) for each in choices]
         last = seat.from_hand[-1] if seat.from_hand else None
         before = self.facts(seat, tile // 4, dora) | {
+            "visible_dora": self.sequence(4 * kind + 1 for kind in sorted(set(dora))),
             "current_rank": self.standings().index(seat.at) + 1,
             "last_tedashi": None if last is None else self.name(last),
             "tsumogiri_streak": len(seat.river)
@@ -231,6 +239,7 @@ class FullRound(Round):
         super().discard(seat, tile)
         self.offered = tile
         turn, key = self.turns[-1], {"event_index": self.event, "seat": seat.at}
+        self.own_moment["discard_event_index"] = self.event
         seat.shanten = turn["shanten"]
         turn |= key | before | {"first_tenpai": seat.shanten == 0 and not seat.was_tenpai}
         seat.was_tenpai |= seat.shanten == 0
@@ -309,6 +318,8 @@ class FullRound(Round):
             "hand_before": self.set(seat.hand),
             "shanten_before": needed - 1,
             "dora_before": self.dora_count(seat),
+            "riichi_opponents": sum(other.riichi for other in self.seats if other is not seat),
+            "discard_event_index": None,
         }
 
     def read(self, tag, deciding=()):
@@ -324,6 +335,7 @@ class FullRound(Round):
         for at in deciding:
             actor = int(tag.get("who") or "TUVWDEFG".index(tag.tag[0]) % 4)
             self.moments[self.event, at] = self.moment(self.seats[at], self.seats[actor])
+            self.own_moment = self.moments[self.event, at] if at == actor else {}
 
     def end(self, tag):
         self.ending.append(tag)
@@ -331,7 +343,10 @@ class FullRound(Round):
             row["score_delta"] += 100 * change
         if tag.tag == "AGARI":
             winner, payer = int(tag.get("who")), int(tag.get("fromWho"))
-            self.player_rounds[winner] |= {"won": True, "points": numbers(tag, "ten")[1]}
+            points, loser = numbers(tag, "ten")[1], self.player_rounds[payer]
+            self.player_rounds[winner] |= {"won": True, "points": points, "win_points": points}
+            if winner != payer:
+                loser["deal_in_points"] = (loser["deal_in_points"] or 0) + points
             self.player_rounds[payer]["dealt_in"] = winner != payer
             for row in self.opponents[1 - self.players :]:
                 is_discard = row["turn_row"]["discard_id"] == int(tag.get("machi"))

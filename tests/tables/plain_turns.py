@@ -25,6 +25,7 @@ class Seat:
     missed: bool = False
     waits: frozenset = frozenset()
     safe: set = field(default_factory=set)
+    passed: set = field(default_factory=set)  # since its last discard
 
 
 def numbers(tag, name):
@@ -75,6 +76,7 @@ class Round:
             for seat in self.seats:
                 if seat is not giver:
                     seat.missed |= kind in seat.waits
+                    seat.passed.add(kind)
                     seat.safe |= {kind} if seat.riichi else set()
         self.offer = None
 
@@ -170,6 +172,7 @@ class Round:
         seat.tsumogiri |= row["tsumogiri"] << len(seat.river)
         seat.river.append(tile)
         seat.safe.add(tile // 4)
+        seat.passed = set()
         seat.missed &= seat.riichi
         seat.riichi, seat.declaring, seat.drawn = seat.riichi or seat.declaring, False, None
         self.seen[tile // 4] += 1
@@ -186,7 +189,7 @@ class Round:
             "shanten": shanten,
             "ukeire_mask": mask,
             "ukeire": sum(4 - self.seen[kind] - held[kind] for kind in kinds),
-            "waits": self.set(4 * kind + 1 for kind in seat.waits) or None,
+            "waits": self.sequence(4 * kind + 1 for kind in sorted(seat.waits)) or None,
             "waits_mask": 0 if shanten else mask,
             "furiten": in_river or seat.missed,
             "furiten_discard": in_river,

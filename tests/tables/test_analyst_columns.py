@@ -1,4 +1,4 @@
-"""The columns of format 2 against a replay in plain Python, Tenhou's results and small cases."""
+"""The analysts' columns against a replay in plain Python, Tenhou's results and small cases."""
 
 from collections import defaultdict
 
@@ -17,7 +17,9 @@ REPLAYED = ["player_rounds", "turns", "calls", "waits", "candidates", "opponents
 
 
 def new_columns(table):
-    return [name for name, column in TABLES[table].columns().items() if column.since == 2]
+    """Those since format 2. `test_splits.py` has `split`."""
+    columns = TABLES[table].columns().items()
+    return [name for name, column in columns if column.since > 1 and name != "split"]
 
 
 def assert_as_described(log):
@@ -64,10 +66,30 @@ def test_the_value_of_a_ron_that_happened_is_tenhous(real_dataset):
     assert len(dealt_in) == len(ours.drop_duplicates(keys))
 
 
+def test_no_ron_is_on_a_tile_of_safe_mask(real_dataset):
+    columns = ["safe_mask", "live_suji", "ronned", "ron_points", "safety", "turns.discard_id"]
+    rows = etl.load(real_dataset, "opponents", columns)
+    is_safe = (rows.safe_mask.to_numpy() >> rows["turns.discard_id"].to_numpy() // 4 & 1) == 1
+    assert rows.ronned.sum() > 7000 and not rows.ronned[is_safe].any()
+    assert rows.ron_points[is_safe].isna().all()
+    is_genbutsu = (rows.safety == "genbutsu").to_numpy()
+    assert is_safe[is_genbutsu].all() and is_safe.sum() > is_genbutsu.sum() + 10_000
+
+
+def test_every_turn_is_the_discard_of_one_decision(real_dataset):
+    keys = ["game_id", "round_index", "seat", "riichi_opponents", "tsumogiri"]
+    decisions = etl.load(real_dataset, "decisions", [*keys, "discard_event_index"])
+    discards = decisions.dropna(subset="discard_event_index")
+    turns = etl.load(real_dataset, "turns", [*keys, "event_index"])
+    assert len(discards) == len(turns) == decisions.tsumogiri.notna().sum()
+    for ours, theirs in zip(discards, turns, strict=True):
+        assert (discards[ours].to_numpy() == turns[theirs].to_numpy()).all(), ours
+
+
 def test_a_released_table_gains_no_name_that_hides_an_older_one_of_a_parent():
     for table in TABLES.keys() - {"opponents"}:
         for parent in PARENTS[table]:
-            older = TABLES[parent].columns().keys() - set(new_columns(parent))
+            older = TABLES[parent].columns().keys() - {*new_columns(parent), "split"}
             assert not older & set(new_columns(table)), (table, parent)
 
 

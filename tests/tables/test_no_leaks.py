@@ -15,6 +15,7 @@ from etl.ml.audit.disguise import Disguise, disguise
 from etl.ml.data.replay import Job, Label
 from etl.ml.data.samples import jobs_for
 from etl.tables.buffers import RowBuffers
+from etl.tables.column import OF_THE_GAME
 from etl.tables.optional_rows import OptionalFillState, fill_optional_tables
 from etl.tables.played import played_of
 from etl.tables.registry import TABLES
@@ -24,7 +25,11 @@ from tests.paths import THOROUGH
 
 OF_A_DISCARD = ("turns", "candidates", "opponents")
 NEW_COLUMNS = {
-    table: {name: column for name, column in TABLES[table].columns().items() if column.since == 2}
+    table: {
+        name: column
+        for name, column in TABLES[table].columns().items()
+        if column.since > 1 and name not in OF_THE_GAME
+    }
     for table in (*OF_A_DISCARD, "decisions", "player_rounds")
 }
 

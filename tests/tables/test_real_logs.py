@@ -10,6 +10,7 @@ from lxml import etree
 
 import etl
 from benchmarks.plain_replay import log_files, read_log, replay
+from etl.tables.names import DEFAULT_TABLES, TABLE_NAMES
 from tests.logs import SAMPLES, Tables, convert
 from tests.paths import THOROUGH
 from tests.tables.plain_turns import turns_of
@@ -23,10 +24,10 @@ def dataset(real_dataset):
 
 
 @pytest.fixture(scope="module")
-def logs(dataset):
+def logs(dataset, real_logs):
     """In the order of the dataset."""
     games = dataset.load("games")
-    return {game.game_id: read_log(Path(game.source)) for game in games.itertuples()}
+    return {game.game_id: read_log(real_logs.parent / game.source) for game in games.itertuples()}
 
 
 def test_every_log_is_converted_and_plain_pandas_opens_it(real_dataset):
@@ -39,6 +40,22 @@ def test_every_log_is_converted_and_plain_pandas_opens_it(real_dataset):
         "errors": 0,
     }
     assert {name: len(pd.read_parquet(real_dataset / name)) for name in expected} == expected
+
+
+def test_the_files_are_at_most_a_tenth_larger_than_those_of_format_2(real_dataset):
+    sizes = {t: sum(f.stat().st_size for f in (real_dataset / t).iterdir()) for t in TABLE_NAMES}
+    assert sum(sizes.values()) <= 1.1 * 69_569_980
+    assert sum(sizes[table] for table in DEFAULT_TABLES) <= 1.1 * 23_265_907
+
+
+def test_the_dates_are_those_of_the_ids(dataset):
+    games = dataset.load("games")
+    ids = games["game_id"].astype(str)
+    days = pd.to_datetime(ids.str[:8], format="%Y%m%d", errors="coerce")
+    assert days.notna().sum() > 1000
+    assert pd.to_datetime(games["date"]).astype(days.dtype).equals(days)
+    assert games["year"].equals(days.dt.year.astype("Int32"))
+    assert (games["started_at"].dt.strftime("%Y%m%d%H") == ids.str[:10])[days.notna()].all()
 
 
 def test_csv_loads_to_the_same_frames(real_logs, dataset, tmp_path):
