@@ -1,26 +1,39 @@
-"""Tables as Parquet, in the forms that every reader knows."""
+"""Tables as Parquet, in the forms that every reader knows.
+
+The lists of columns below only tune speed and size. A column that is in none of them is fine.
+"""
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 ROW_GROUP_VALUES = 6_000_000  # about 270 games of `turns`
+_SMALL_TABLE_ROWS = 50_000
+
+# A dictionary costs a lookup for each value. These columns are about as small without one.
+_IN_RUNS = {"num_players", "round_index", "disconnected_seats", "score", "tiles_left", "kita"}
+_MASKS = {"river_tsumogiri", "ukeire_mask", "waits_mask", "safe_mask"}
+# Other text has too many values for a dictionary.
+_TEXT_THAT_REPEATS = {"visible_dora_indicators", "visible_dora", "melds", "opponent_melds"}
+# These are most of their optional tables, and shrink by up to a third if zstd takes more time.
+_LEVELS = {"legal": 6, "opponent_river": 6, "safe_mask": 6}
 
 
 def write_parquet(rows: pa.Table) -> pa.Buffer:
+    names = rows.column_names
+    text = {field.name for field in rows.schema if field.type == pa.string()}
+    plain = _IN_RUNS | _MASKS | (text - _TEXT_THAT_REPEATS)
+    # Among thousands of turns, every label, flag and hand occurs, so a range would rule none out.
+    ranged = ["game_id", *(field.name for field in rows.schema if pa.types.is_integer(field.type))]
     sink = pa.BufferOutputStream()
     pq.write_table(
         rows,
         sink,
-        row_group_size=ROW_GROUP_VALUES // rows.num_columns,
-        use_dictionary=[field.name for field in rows.schema if _repeats(field.type)],
+        row_group_size=ROW_GROUP_VALUES // len(names),
+        use_dictionary=[name for name in names if name not in plain],
+        write_statistics=len(rows) <= _SMALL_TABLE_ROWS or ranged,
         compression="zstd",
-        compression_level=1,
+        compression_level={name: _LEVELS.get(name, 1) for name in names},
         write_batch_size=1 << 16,
         data_page_version="1.0",  # fastparquet and older Polars fail on version 2
     )
     return sink.getvalue()
-
-
-def _repeats(type_: pa.DataType) -> bool:
-    """Hands and masks have so many values that a dictionary makes them slower and larger."""
-    return type_ not in (pa.string(), pa.int64())
