@@ -3,9 +3,9 @@
 
 from pathlib import Path
 
-from docs.make_encoding import table
 from etl.tables.column import RoundRow
 from etl.tables.names import DEFAULT_TABLES
+from etl.tables.reference import NOTATION, VISIBILITY, columns_table, table_section
 from etl.tables.registry import TABLES
 
 PATH = Path(__file__).with_name("tables.md")
@@ -18,66 +18,43 @@ INTRODUCTION = """\
 By default: {default}.
 On request, as in `--tables default,waits`: {optional}.
 
-## Notation
+[Hands and rules](hands.md#terms) defines shanten, wait shapes, safety, kabe and the other terms.
+`etl.counts` turns text of tiles into arrays."""
 
-| term | form |
-|---|---|
-| tile | `1m`-`9m`, `1p`-`9p`, `1s`-`9s`, and `1z`-`7z` for East, South, West, North, white, green, red. `0m 0p 0s` are the red fives |
-| id | Tenhou's number of a tile, 0-135 |
-| kind | id // 4: 0-8 man, 9-17 pin, 18-26 sou, 27-33 honours |
-| set | `123m406p11z`, sorted. `etl.counts` makes arrays of these |
-| sequence | `1z9m0p`, in order |
-| melds | `chi:123m pon:777z ankan:9999m` |
-| mask | an int64 whose bit k is kind k |
-| action | `discard:5m riichi chi:46m pon:05p daiminkan ankan:1z kakan:5p kita tsumo ron nine_terminals pass`. A chi or pon names the tiles from the hand |
-
-Scores are in points. What does not apply is null, and so is an empty set. A `?` marks the types that
-can be null. [Hands and rules](hands.md#terms) defines shanten, wait shapes, safety, kabe and the other terms.
-A column marked † came with format 2. `mjlog-etl upgrade` adds it to an older dataset.
-
-## Visibility
-
-A model's inputs must come from `public` and `own` columns only.
-
-| visibility | known |
-|---|---|
-| `public` | to all, when the seat chose |
-| `own` | to that seat, when it chose |
-| `after_action` | only afterwards: it shows the choice or its effect |
-| `hindsight` | to nobody at the time: hidden tiles and results |
-
-A log gives an open kan's indicator before the discard, but the player sees it only afterwards. It
-stays out of `visible_dora_indicators`, `candidates`, `kabe`, `is_dora` and `copies_seen` for
-that discard. It does count in
-the turn's `ukeire` and `dora_count`.
-
+SHARED = """\
 ## Shared columns
 
 Every table but `errors` starts with `game_id` and `num_players`. Every table but `games`, `players`
-and `errors` has `round_index` next.
-`game_id`, `round_index` and `event_index` together name an event."""
+and `errors` has `round_index` next. Only `events` and `walls` have integers narrower than 32 bits,
+these two among them."""
 
+FILES = """\
+## Splits
 
-def columns_table(columns):
-    return table(
-        ["column", "type", "visibility", "meaning"],
-        [
-            [
-                f"`{name}`" + " †" * (column.since == 2),
-                column.type.name + "?" * column.nullable,
-                column.visibility,
-                told(column),
-            ]
-            for name, column in columns.items()
-        ],
-    )
+A game's `split` is the SHA-256 of its first round's `start_hand`s, joined by spaces, modulo 100:
+`train` below 90, `valid` below 95, and else `test`. So it is the same in every dataset.
 
+- For Mahjong Soul the dealer's hand is left out, since a log may call any of its 14 tiles the draw.
+  If a log does not show that site, `--site majsoul` gives it the same split as one that does.
+- A partial game that lacks its first round is `train`.
 
-def told(column):
-    """Tiles and actions have their notation. Other categories list their values."""
-    labels = column.type.labels
-    is_listed = labels and "1m" not in labels and "discard:1m" not in labels
-    return f"{column.meaning}. Values: `{' '.join(labels)}`" if is_listed else column.meaning
+## The files
+
+| | |
+|---|---|
+| Parquet | zstd, with version 1 pages. Each field has the metadata `description` and `visibility`. A large file has several row groups, with statistics for `game_id` and the integers |
+| CSV | UTF-8 with a BOM. An empty field is null. A `name`, `source` or `message` that a spreadsheet could take for a formula gets a `'` before it, which `load` and `sql` take off |
+| `README.md` | The card: the options, these tables' columns, an example for each reader, and front matter for `datasets.load_dataset(path, "turns", split="full")`. Every commit writes it, unless someone else's is there |
+
+`_manifest.json` holds:
+
+| key | |
+|---|---|
+| `format_version`, `options`, `columns` | The format, tables and filters, and each table's columns |
+| `parts` | For each table, its files and their rows. Files of one name hold the same games |
+| `checksums` | For each file, its size and XXH3 hash, and the same for a Parquet file's tail, which has a hash of each column |
+| `summaries` | For a file of `games`: its range of ids and dates, its games counted by players, length, room and site, and a Bloom filter of its ids and fingerprints. Readers skip files by these. For a file of `errors`: its rows by `code` |
+| `next_part`, `checksum` | The next file's number, and a hash of the manifest itself |"""
 
 
 def links(names):
@@ -89,12 +66,15 @@ def page():
     shared = RoundRow.columns()
     sections = [
         INTRODUCTION.format(default=links(DEFAULT_TABLES), optional=links(optional)),
+        NOTATION,
+        VISIBILITY,
+        SHARED,
         columns_table(shared),
     ]
-    for name, row in TABLES.items():
-        own = {key: column for key, column in row.columns().items() if shared.get(key) != column}
-        sections += [f"## {name}", row.__doc__, columns_table(own)]
-    return "\n\n".join(sections) + "\n"
+    for table, row in TABLES.items():
+        own = [name for name in row.columns() if table == "errors" or name not in shared]
+        sections.append(table_section(table, own))
+    return "\n\n".join([*sections, FILES]) + "\n"
 
 
 if __name__ == "__main__":

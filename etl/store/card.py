@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from xxhash import xxh3_64_hexdigest
+
 from etl.fs.folder import Folder
 from etl.store.manifest import MANIFEST, Manifest
 from etl.tables.column import Column
@@ -44,11 +46,18 @@ _READERS = {
             '    pandas.read_csv(file, keep_default_na=False, na_values=[""]) for file in files\n'
             ")"
         ),
-        "polars": 'turns = polars.scan_csv("turns/*.csv", infer_schema_length=None).collect()',
+        "glob, polars": (
+            "# As one text, or a column that is all null in one file would be read as strings.\n"
+            'first, *others = (open(file, "rb").read() for file in glob.glob("turns/*.csv"))\n'
+            'text = first + b"".join(other.partition(b"\\n")[2] for other in others)\n'
+            "turns = polars.read_csv(text, infer_schema_length=None)"
+        ),
         "duckdb": ("""turns = duckdb.sql("FROM read_csv('turns/*.csv', union_by_name = true)")"""),
     },
 }
-_HUGGING_FACE = {"datasets": 'turns = datasets.load_dataset(".", "turns", split="full")'}
+_HUGGING_FACE = {
+    "os, datasets": 'turns = datasets.load_dataset(os.getcwd(), "turns", split="full")'
+}
 
 _SPLITS = """\
 For `datasets`, every row is in the one split `full`. To hold games out, filter on the column
@@ -105,11 +114,15 @@ def card_of(manifest: Manifest) -> str:
 
 
 def _front_matter(manifest: Manifest) -> Iterator[str]:
-    """For Hugging Face `datasets`. With a pattern for the files, it would load a stale cache."""
+    """For Hugging Face `datasets`. It finds its cache by this text and the folder's last name.
+
+    So the text must differ whenever the rows do: it names each file, and hashes their checksums.
+    """
     tables = [table for table in manifest.parts if any(manifest.parts[table].values())]
     yield "configs:" if tables else "configs: []"
     for table in tables:
         yield f"- config_name: {table}"
+        yield f"  description: contents {_digest(manifest, table)}"
         if table == "games":
             yield "  default: true"
         if manifest.options["format"] == "csv":
@@ -119,6 +132,11 @@ def _front_matter(manifest: Manifest) -> Iterator[str]:
             yield f"  features: {json.dumps(features)}"
         yield from ("  data_files:", "  - split: full", "    path:")
         yield from (f"    - {table}/{name}" for name in manifest.filled(table))
+
+
+def _digest(manifest: Manifest, table: str) -> str:
+    checksums = (manifest.checksums.get(f"{table}/{name}") for name in manifest.parts[table])
+    return xxh3_64_hexdigest(json.dumps(list(checksums)).encode())
 
 
 def _csv_feature(name: str, column: Column) -> dict[str, Any]:

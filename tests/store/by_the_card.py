@@ -40,13 +40,13 @@ def duckdb_answers(games, turns, wins):
         turns.filter("riichi_declared AND waits LIKE '%1m%'").count("*"),
         wins.aggregate("sum(fu * 2 ** (han + 2))"),
     ]
-    return [result.fetchone()[0] for result in results]
+    return [result.fetchall()[0][0] for result in results]
 
 
 def datasets_answers(games, turns, wins):
     import datasets
 
-    assert datasets.load_dataset(".")["full"].column_names == games.column_names
+    assert datasets.load_dataset(os.getcwd())["full"].column_names == games.column_names
     games, turns, wins = games[:], turns[:], wins[:]
     riichis = zip(turns["riichi_declared"], turns["waits"], strict=True)
     values = zip(wins["fu"], wins["han"], strict=True)
