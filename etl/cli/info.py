@@ -28,14 +28,15 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"\n{'table':<14}{'rows':>15}{'size':>11}")
     for name, table in overview["tables"].items():
         print(f"{name:<14}{table['rows']:>15,}{format_size(table['bytes']):>11}")
-    print(f"\n{'players':<9}{'length':<8}{'room':<12}{'games':>11}")
+    print(f"\n{'players':<9}{'length':<9}{'site':<10}{'room':<12}{'games':>11}")
     for kind in overview["games"]:
-        room = kind["room"] or "not ranked"
-        print(f"{kind['num_players']:<9}{kind['length']:<8}{room:<12}{kind['games']:>11,}")
+        length, site = kind["length"] or "unknown", kind["site"] or "unknown"
+        room = kind["room"] or "-"
+        print(f"{kind['num_players']:<9}{length:<9}{site:<10}{room:<12}{kind['games']:>11,}")
     if overview["refusals"]:
-        print(f"\n{'refused as':<29}{'logs':>11}")
+        print(f"\n{'refused as':<40}{'logs':>11}")
         for code, count in overview["refusals"].items():
-            print(f"{code:<29}{count:>11,}")
+            print(f"{code:<40}{count:>11,}")
     if gains := overview["upgrade_would"]:
         print(f"\n`mjlog-etl upgrade {arguments.dataset}` would:", *gains, sep="\n  - ")
     return 0

@@ -21,7 +21,7 @@ import platformdirs
 
 _KEPT_SECONDS = 30 * 24 * 3600  # since an entry was last used
 _ENTRY_NAME = re.compile(r"\w+-[0-9a-f]{16}")
-_OWN_SUFFIXES = {".code", ".lock", ".part", ".npz", ".nbc", ".nbi"}
+_OWN_SUFFIXES = {".code", ".counts", ".lock", ".part", ".npz", ".nbc", ".nbi"}
 _CHECKSUM_BYTES = 32
 
 

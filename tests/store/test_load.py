@@ -1,11 +1,12 @@
 """Loading, against pandas reading and merging the same files with no help from us."""
 
 import datetime as dt
+import mmap
 import shutil
-import sys
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -79,7 +80,7 @@ def test_every_parent_joins_as_pandas_merges(ds, table, parent):
         assert (ours.dropna().to_numpy() == merged.dropna().to_numpy()).all(), name
 
 
-FEBRUARY = pd.Timestamp("2031-02-01", tz="UTC")
+FEBRUARY = pd.Timestamp("2031-02-01", tz="Asia/Tokyo")
 FILTERS = [
     ({"room": "houou"}, lambda t: t.room == "houou"),
     ({"room": None}, lambda t: t.room.isna()),
@@ -106,7 +107,15 @@ FILTERS = [
     ({"started_at": (None, "2031")}, lambda t: t.started_at.notna()),
     ({"started_at": dt.date(2031, 1, 2)}, lambda t: t.started_at.dt.day == 2),
     ({"started_at": "2031-01-02 12:00+09:00"}, lambda t: t.started_at.dt.day == 2),
-    ({"game_id": ("2031", "2032")}, lambda t: t.started_at.notna()),
+    ({"date": "2031-01"}, lambda t: t.started_at < FEBRUARY),
+    ({"date": (dt.date(2031, 2, 1), None)}, lambda t: t.started_at >= FEBRUARY),
+    ({"year": 2031}, lambda t: t.started_at.notna()),
+    ({"year": None}, lambda t: t.started_at.isna()),
+    ({"room": ("tokujou", None)}, lambda t: t.room.isin(["tokujou", "houou"])),
+    ({"safety": (None, "half_suji")}, lambda t: t.safety.isin(["non_suji", "half_suji"])),
+    ({"discard": "5p"}, lambda t: t.discard.isin(["5p", "0p"])),
+    ({"discard": "0p"}, lambda t: t.discard == "0p"),
+    ({"waits": "41m"}, lambda t: t.waits == "1m4m"),
 ]
 
 
@@ -131,12 +140,77 @@ def test_a_part_without_a_matching_game_is_not_opened(ds, tmp_path):
         etl.load(copy, "turns")
 
 
-def test_types_are_compact_and_do_not_depend_on_the_rows(ds):
+@pytest.mark.parametrize(("where", "mask"), FILTERS, ids=[" ".join(where) for where, _ in FILTERS])
+def test_the_files_of_a_where_hold_all_its_games(ds, wide_turns, where, mask):
+    games = pd.concat(map(pd.read_parquet, ds.files("games"))).game_id.astype(str)
+    assert set(games) == set(wide_turns.game_id)
+    listed = pd.concat(
+        pd.read_parquet(path, columns=["game_id"]) for path in ds.files("turns", where)
+    )
+    assert set(wide_turns[mask(wide_turns).fillna(False).astype(bool)].game_id) <= set(
+        listed.game_id
+    )
+
+
+def test_the_manifest_alone_rules_parts_out(ds):
+    games = ds.load("games")
+    dated, last = games.dropna(subset="date").iloc[0], games.iloc[-1]
+    for where in (
+        {"game_id": last.game_id},
+        {"fingerprint": [dated.fingerprint]},
+        {"room": "houou"},
+        {"date": dated.date},
+        {"started_at": dated.started_at},
+    ):
+        assert len(ds.files("turns", where)) == 1 < len(ds.files("turns")), where
+    assert ds.files("turns", {"year": 2020}) == []
+
+
+@pytest.mark.parametrize("table", ["games", "turns", "wins", "errors"])
+def test_arrow_gives_the_rows_of_the_manifests_files(ds, csv, table, tmp_path):
+    copy = shutil.copytree(ds.path, tmp_path / "copy")
+    shutil.copy(next(copy.glob(f"{table}/*")), copy / table / "part-000099.parquet")
+    for dataset in (etl.Dataset(copy), csv):
+        assert values(dataset.arrow(table).to_table().to_pandas()) == values(ds.load(table))
+
+
+def test_a_five_matches_a_red_one_in_sets_and_actions(ds):
+    calls = ds.load("calls", ["tiles"]).tiles
+    red = calls[calls.str.contains("0")].iloc[0]
+    for tiles, spellings in ((red, {red}), (red.replace("0", "5"), {red, red.replace("0", "5")})):
+        assert len(ds.load("calls", where={"tiles": tiles})) == calls.isin(spellings).sum()
+    actions = ds.load("decisions", ["action"], where={"action": "discard:5p"}).action
+    assert set(actions) == {"discard:5p", "discard:0p"}
+
+
+def test_a_year_is_japans(tmp_path):
+    (tmp_path / "logs").mkdir()
+    sample = next(SAMPLE_LOGS.glob("*4p-east*.xml"))
+    shutil.copy(sample, tmp_path / "logs" / "2031010101gm-00e1-0000-00000001.xml")
+    etl.convert(tmp_path / "logs", tmp_path / "data", quiet=True)
+    for column in ("started_at", "date"):
+        found = [
+            len(etl.load(tmp_path / "data", "games", where={column: y})) for y in ("2030", "2031")
+        ]
+        assert found == [0, 1]
+
+
+def test_games_without_a_date_do_not_drop_out_unsaid(ds, sample_dataset, caplog):
+    for where in ({"started_at": "2031"}, {"date": ("2020", None)}, {"year": 2031}):
+        caplog.clear()
+        games = ds.load("games")
+        ds.load("turns", ["turn"], where=where)
+        assert f"leaves out the {games.date.isna().sum()} of {len(games)} games" in caplog.text
+        with pytest.raises(etl.UsageError, match="no game here has one"):
+            etl.load(sample_dataset, "turns", where=where)
+
+
+def test_types_do_not_depend_on_the_rows(ds):
     columns = ["turn", "tsumogiri", "discard", "hand", "riichi_turn", "name", "room", "started_at"]
-    types = ["int8", "bool", "category", "str", "Int8", "category", "category"]
+    types = ["int32", "bool", "category", "str", "Int32", "category", "category"]
     whole = ds.load("turns", columns)
-    assert list(map(str, whole.dtypes)) == [*types, "datetime64[us, UTC]"]
-    for where in ({"turn": 99}, {"turn": []}, {"name": "nobody"}, {"room": None, "turn": 1}):
+    assert list(map(str, whole.dtypes)) == [*types, "datetime64[us, Asia/Tokyo]"]
+    for where in ({"turn": 99}, {"turn": []}, {"game_id": "absent"}, {"room": None, "turn": 1}):
         some = ds.load("turns", columns, where=where)
         assert list(map(str, some.dtypes)) == list(map(str, whole.dtypes))
         assert list(some.room.cat.categories) == ["ippan", "joukyuu", "tokujou", "houou"]
@@ -145,7 +219,7 @@ def test_types_are_compact_and_do_not_depend_on_the_rows(ds):
 
 def test_an_event_without_a_seat_has_null_parents(ds):
     events = ds.load("events", ["seat", "name", "won", "start_score"])
-    assert list(map(str, events.dtypes)) == ["Int8", "category", "boolean", "Int32"]
+    assert list(map(str, events.dtypes)) == ["Int8", "category", "boolean", "Int64"]
     assert events.seat.isna().any()
     assert all(events[name].isna().equals(events.seat.isna()) for name in events)
 
@@ -186,30 +260,6 @@ def test_read_tells_of_refused_logs(tmp_path):
     assert list(etl.read(tmp_path, "errors", where={"code": "not_mjlog"}).code) == ["not_mjlog"]
 
 
-@pytest.mark.parametrize("table", TABLES)
-def test_sql_sees_every_table_alike_in_either_format(ds, csv, table):
-    query = f"SELECT * FROM {table}"
-    found = ds.sql(query)
-    assert_frame_equal(csv.sql(query), found)
-    assert found.shape == ds.load(table).shape
-
-
-def test_sql_joins_with_parameters(ds):
-    query = (
-        "SELECT sum(points) AS total FROM wins JOIN players USING (game_id, seat) WHERE name = ?"
-    )
-    expected = ds.load("wins", where={"name": SCRIPT}).points.sum()
-    assert ds.sql(query, parameters=[SCRIPT]).total[0] == expected > 0
-    with pytest.raises(etl.UsageError, match='Did you mean "turns"'):
-        ds.sql("SELECT * FROM turn")
-
-
-def test_sql_without_its_extra_says_how_to_install_it(ds, monkeypatch):
-    monkeypatch.setitem(sys.modules, "duckdb", None)
-    with pytest.raises(etl.EtlError, match=r'pip install "\.\[sql\]"'):
-        ds.sql("SELECT 1")
-
-
 MISTAKES = [
     ("turn", None, None, "Did you mean 'turns'"),
     (["turns"], None, None, "Unknown table"),
@@ -228,7 +278,10 @@ MISTAKES = [
     ("turns", None, {"turn": True}, "holds numbers"),
     ("turns", None, {"turn": (1, 2, 3)}, "give a list"),
     ("turns", None, {"turn": (6, 1)}, "runs backwards"),
-    ("turns", None, {"room": ("ippan", "houou")}, "give a list"),
+    ("turns", None, {"outcome": ("ron", "tsumo")}, "give a list"),
+    ("turns", None, {"name": ("A", "B")}, r"give a list: \['A', 'B'\]"),
+    ("turns", None, {"game_id": ("2020", "2021")}, "give a list"),
+    ("wins", None, {"limit_name": ("baiman", "mangan")}, "runs backwards"),
     ("turns", None, {"won": "yes"}, "True or False"),
     ("turns", None, {"name": 7}, "holds text"),
     ("turns", None, {"started_at": "soon"}, "holds times"),
@@ -266,6 +319,15 @@ def test_a_load_that_cannot_fit_says_so_first(ds, monkeypatch):
     assert len(ds.load("turns")) == 6993
 
 
+def test_running_out_of_memory_is_not_blamed_on_a_file(ds, monkeypatch):
+    def fail(*_):
+        raise pa.ArrowMemoryError("malloc of size 64 failed")
+
+    monkeypatch.setattr("etl.store.files.checksums.read_whole", fail)
+    with pytest.raises(etl.DatasetError, match=r"^Loading turns ran out of memory"):
+        ds.load("turns")
+
+
 def test_free_memory_heeds_a_container_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(memory, "_PROC", tmp_path)
     monkeypatch.setattr(memory, "_CGROUP", tmp_path)
@@ -275,6 +337,10 @@ def test_free_memory_heeds_a_container_limit(tmp_path, monkeypatch):
     assert memory.available_memory() == 512_000
     (tmp_path / "memory.max").write_text("9000\n")
     assert memory.available_memory() == 8000
+    (tmp_path / "self").mkdir()
+    (tmp_path / "self/limits").write_text("Max address space  7000  unlimited  bytes\n")
+    (tmp_path / "self/statm").write_text("1 0 0\n")
+    assert memory.available_memory() == max(7000 - mmap.PAGESIZE, 0)
 
 
 def test_a_dataset_shows_its_tables(ds):

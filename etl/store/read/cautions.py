@@ -1,10 +1,11 @@
-"""Warnings about a load that runs, but whose answer is easy to misread."""
+"""Loads that would run, and give rows that are not the ones meant."""
 
 import difflib
-import inspect
-import warnings
+import logging
+from collections import Counter
 from collections.abc import Iterable
 
+from etl.errors import UsageError
 from etl.mahjong.notation import normalize
 from etl.store.read.relations import Reference
 
@@ -14,6 +15,7 @@ _LEFT_BY_IT = (
     "tsumogiri hand dora_count ukeire_mask waits waits_mask wait_shape furiten furiten_discard "
     "first_tenpai"
 )
+_OF_EITHER_SEAT = "is_dealer in_riichi open_melds melds river shanten waits_mask"
 
 _OTHER_SENSES = [
     (_DURING_PLAY, "player_rounds", "open_melds kita", "is the count at the end of the round"),
@@ -30,6 +32,8 @@ _OTHER_SENSES = [
     (("candidates",), "turns", f"{_OF_THE_TILE} {_LEFT_BY_IT}", "is that of the chosen tile"),
     (("waits",), "turns", _OF_THE_TILE, "is that of the discard, not of the waiting tile"),
     (("opponents",), "turns", "dealt_in", "is true if any seat ronned the discard"),
+    (("opponents",), "turns", _OF_EITHER_SEAT, "is that of the seat that discards"),
+    (("opponents",), "player_rounds", "riichi_turn", "is that of the seat that discards"),
 ]
 """Loaded with these tables, these columns of that parent do not describe the row itself."""
 
@@ -44,31 +48,50 @@ _MEANT = {
         for table in ("turns", "waits", "candidates", "opponents")
         for name, own in [("riichi", "in_riichi"), ("dora_indicators", "visible_dora_indicators")]
     },
+    **{
+        ("opponents", name): f"opponent_{name}"
+        for name in [*_OF_EITHER_SEAT.split(), "riichi_turn"]
+    },
+    ("opponents", "riichi"): "opponent_in_riichi",
 }
 
 
-def warn_of_another_sense(table: str, name: str, reference: Reference) -> None:
-    """`name` is as the user wrote it, so one with its table in front is never warned of."""
+def refuse_another_sense(table: str, name: str, reference: Reference) -> None:
+    """`name` is as the user wrote it, so one with its table in front is never refused."""
     for tables, parent, names, sense in _OTHER_SENSES:
         if table in tables and reference.table == parent and name in names.split():
             meant = f" You may want {_MEANT[table, name]!r}." if (table, name) in _MEANT else ""
-            _warn(
-                f"With {table}, {name!r} comes from {parent}, and {sense}.{meant} "
-                f"To keep this column without the warning, write '{parent}.{name}'."
+            raise UsageError(
+                f"With {table}, {name!r} would come from {parent}, where it {sense}.{meant} "
+                f"If you mean that column of {parent}, write '{parent}.{name}'."
             )
 
 
-def warn_of_absent_players(wanted: list[str], names_by_part: Iterable[list[str]]) -> None:
+def require_players(wanted: Iterable[str], names_by_part: Iterable[list[str]]) -> None:
     """Reads no further than it must: usually the first parts hold every wanted name."""
-    absent, known = dict.fromkeys(wanted), set()
+    absent, known = list(dict.fromkeys(wanted)), Counter[str]()
     for names in names_by_part:
         known.update(names)
-        absent = dict.fromkeys(name for name in absent if name not in known)
+        absent = [name for name in absent if name not in known]
         if not absent:
             return
     first, *others = absent
+    commonest = ", ".join(repr(name) for name, _ in known.most_common(5))
+    hint = suggest_player(first, known) or (known and f" The commonest names: {commonest}.") or ""
     more = f" {len(others):,} more of the names match nobody." if others else ""
-    _warn(f"No player is named {first!r}.{suggest_player(first, known)}{more}")
+    raise UsageError(f"No player is named {first!r}.{hint}{more}")
+
+
+def account_for_undated(column: str, undated: int, games: int) -> None:
+    """For a filter on time, which no game without a date can match."""
+    if undated == games > 0:
+        raise UsageError(
+            f"where[{column!r}]: no game here has one. It comes from a log id in a file's name."
+        )
+    if undated:
+        logging.getLogger(__name__).warning(
+            f"where[{column!r}] leaves out the {undated:,} of {games:,} games that have none."
+        )
 
 
 def suggest_player(name: str, known: Iterable[str]) -> str:
@@ -77,11 +100,3 @@ def suggest_player(name: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(wanted, plain, n=1)
     longer = sorted((each for each in plain if wanted and wanted in each), key=len)
     return f" Did you mean {plain[(longer or nearest)[0]]!r}?" if longer or nearest else ""
-
-
-def _warn(message: str) -> None:
-    """At the user's own line, since Python shows a warning once for each line."""
-    level, frame = 1, inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "").startswith("etl."):
-        level, frame = level + 1, frame.f_back
-    warnings.warn(message, stacklevel=level)

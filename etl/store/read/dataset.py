@@ -3,27 +3,33 @@
 import html
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow as pa
 
 from etl.errors import DatasetError
 from etl.fs.folder import Folder, folder_of
+from etl.parallel import on_threads
+from etl.progress import with_progress
 from etl.store.files.parts import read_part
-from etl.store.manifest import read_manifest
+from etl.store.manifest import Checksum, read_manifest
 from etl.store.read.memory import available_memory
 from etl.store.read.overview import format_size
 from etl.store.read.query import Query, Where
-from etl.store.read.relations import columns_of
-from etl.store.read.sql import SqlRunner
+from etl.store.read.skipping import count_undated, may_match
 from etl.tables.registry import row_of
 from etl.tables.schema import schema_of
 
-_MOST_THREADS = 8  # each holds one part before it is filtered
+if TYPE_CHECKING:
+    import pyarrow.dataset
+
 _MOST_BYTES_A_VALUE = 400  # a wall, the longest, has 272
+_ASK_FOR_LESS = (
+    "Ask for less with columns= or where=, stream it with Dataset.batches(), "
+    "or aggregate it with Dataset.sql()."
+)
 
 
 class Dataset:
@@ -37,7 +43,6 @@ class Dataset:
         self._folder = folder_of(path)
         self.path = self._folder.path
         self._manifest = read_manifest(self._folder)
-        self._sql = SqlRunner(self._folder, self._manifest)
 
     @property
     def tables(self) -> list[str]:
@@ -53,23 +58,44 @@ class Dataset:
         self, table: str, columns: Iterable[str] | None = None, *, where: Where | None = None
     ) -> pd.DataFrame:
         """One table as a DataFrame. `etl.load` explains `columns` and `where`."""
-        query = self._query(table, columns, where)
-        self._check_memory(query, where)
-        with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
-            return query.frame(pool.map(partial(self._run, query), self._filled(table)))
+        query = checked_query(self, table, columns, where)
+        try:
+            self._check_memory(query)
+            parts = parts_for(self, query)
+            results = on_threads(partial(self._run, query), parts)
+            return query.frame(with_progress(results, len(parts), f"loading {table}"))
+        except MemoryError:
+            raise DatasetError(f"Loading {table} ran out of memory. {_ASK_FOR_LESS}") from None
 
     def batches(
         self, table: str, columns: Iterable[str] | None = None, *, where: Where | None = None
     ) -> Iterator[pd.DataFrame]:
         """The rows of `load`, one file at a time. A batch holds whole games, and is never empty."""
-        query = self._query(table, columns, where)
+        query = checked_query(self, table, columns, where)
         return (query.frame([rows]) for rows in self._parts(query))
 
     def sql(
         self, query: str, *, parameters: Sequence[Any] | Mapping[str, Any] | None = None
     ) -> pd.DataFrame:
         """Run a DuckDB query, with each table as a view. `parameters` fill its `?` or `$name`."""
-        return self._sql.run(query, parameters)
+        from etl.store.read.sql import run_query
+
+        return run_query(self._folder, self._manifest, query, parameters)
+
+    def files(self, table: str, where: Where | None = None) -> list[str]:
+        """The paths of the table's files that can hold a row of `where`, for Spark or Dask.
+
+        They may hold other rows too, so filter again.
+        """
+        parts = parts_for(self, checked_query(self, table, None, where))
+        return [self._folder.where(f"{table}/{name}") for name in parts]
+
+    def arrow(self, table: str) -> "pyarrow.dataset.Dataset":
+        """The table as a lazy Arrow dataset, for DuckDB or Polars. No checksum is verified."""
+        from etl.store.read.arrow import arrow_dataset
+
+        schema = schema_of(table, tuple(self.columns(table)))
+        return arrow_dataset(self._folder, self._manifest, table, schema)
 
     def __repr__(self) -> str:
         lines = [f"  {table:<14}{self._rows(table):>15,} rows" for table in self.tables]
@@ -103,21 +129,13 @@ class Dataset:
     def _rows(self, table: str) -> int:
         return sum(self._files(table).values())
 
-    def _query(self, table: str, columns: Iterable[str] | None, where: Where | None) -> Query:
-        if columns is None and isinstance(table, str):
-            columns = self.columns(table)
-        query = self._require(Query(table, columns, where))
-        query.check_players(self._player_names())
-        return query
+    def _count_undated(self, column: str) -> int:
+        def count(part: str) -> int:
+            if summary := self._manifest.summary(part):
+                return count_undated(summary, column)
+            return int(self._read("games", part, [column])[column].null_count)
 
-    def _player_names(self) -> Iterator[pa.Table]:
-        for part in self._filled("players"):
-            yield self._read("players", part, ["name"])
-
-    def _require(self, query: Query) -> Query:
-        for table, names in query.needed.items():
-            require_columns(self, table, names)
-        return query
+        return sum(map(count, self._filled("games")))
 
     def _read(self, table: str, part: str, columns: Sequence[str] | None = None) -> pa.Table:
         """One part of a table, which is empty if those games gave the table no row."""
@@ -131,12 +149,13 @@ class Dataset:
         return query.run(lambda table, names: self._read(table, part, names))
 
     def _parts(self, query: Query) -> Iterator[pa.Table]:
-        results = (self._run(query, part) for part in self._filled(query.table))
+        results = (self._run(query, part) for part in parts_for(self, query))
         return (rows for rows in results if rows is not None)
 
-    def _check_memory(self, query: Query, where: Where | None) -> None:
+    def _check_memory(self, query: Query) -> None:
         """Refuse a load that would get the process killed. Only a doubtful one costs a look."""
-        free, rows = available_memory(), self._rows(query.table)
+        free, files = available_memory(), self._files(query.table)
+        rows = sum(files[part] for part in parts_for(self, query))
         if free is None or rows * len(query.schema) * _MOST_BYTES_A_VALUE < free:
             return
         sample = next(self._parts(query), None)
@@ -144,14 +163,12 @@ class Dataset:
             return
         bytes_a_row = _peak_bytes(sample) / len(sample)
         if rows * bytes_a_row > free and query.filters:
-            narrow = Query(query.table, list(columns_of(query.table))[1:2], where)
-            rows = sum(map(len, self._parts(narrow)))
+            rows = sum(map(len, self._parts(query.narrowed())))
         if rows * bytes_a_row > free:
             raise DatasetError(
                 f"Loading {rows:,} rows of {query.table} needs about "
                 f"{format_size(rows * bytes_a_row)} of memory, and {format_size(free)} is free. "
-                "Ask for less with columns= or where=, stream it with Dataset.batches(), "
-                "or aggregate it with Dataset.sql()."
+                + _ASK_FOR_LESS
             )
 
 
@@ -161,6 +178,39 @@ def _peak_bytes(rows: pa.Table) -> int:
     for name, size in rows.to_pandas().memory_usage(index=False).items():
         total += 8 * len(rows) if rows[name].type == pa.string() else size
     return total
+
+
+def checked_query(
+    dataset: Dataset,
+    table: str,
+    columns: Iterable[str] | None,
+    where: Where | None,
+    as_if: str | None = None,
+) -> Query:
+    """A query whose columns, players and dates have been held against this dataset."""
+    if columns is None and isinstance(table, str):
+        columns = dataset.columns(table)
+    query = Query(table, columns, where, as_if)
+    for needed, names in query.needed.items():
+        require_columns(dataset, needed, names)
+    if query.conditions_on("players"):
+        read_names = partial(dataset._read, "players", columns=["name"])
+        query.check_players(on_threads(read_names, dataset._filled("players")))
+    query.check_dates(dataset._count_undated, dataset._rows("games"))
+    return query
+
+
+def parts_for(dataset: Dataset, query: Query) -> list[str]:
+    """The names of the parts that may have rows for a query, in order."""
+    parts = dataset._filled(query.table)
+    if conditions := query.conditions_on("games"):
+        allowed = may_match(dataset._manifest, conditions)
+        return [name for name in parts if name in allowed]
+    return parts
+
+
+def checksum_of_part(dataset: Dataset, table: str, part: str) -> Checksum | None:
+    return dataset._manifest.part(table, part).checksum
 
 
 def require_tables(dataset: Dataset, tables: Iterable[str]) -> None:
@@ -196,7 +246,8 @@ def game_batches(dataset: Dataset, tables: Sequence[str]) -> Iterator[dict[str, 
 def frames_by_part(dataset: Dataset, *queries: Query) -> Iterator[list[pd.DataFrame]]:
     """The results of several queries for the same games. Parts empty for the first are skipped."""
     for query in queries:
-        dataset._require(query)
+        for table, names in query.needed.items():
+            require_columns(dataset, table, names)
     first, *others = queries
     for part in dataset._filled(first.table):
         if (rows := dataset._run(first, part)) is not None:
@@ -226,7 +277,7 @@ def load(
 
     `where` maps names to a value, to a list of values, or to an inclusive range `(low, high)`
     that is open at a `None`. A bare `None` matches null. A row must match every entry.
-    A time without a zone is UTC, and "2020-01" is that whole month.
+    A time without a zone is Japan's, and "2020-01" is that whole month.
 
         etl.load("data/", "turns", ["turn", "shanten"], where={"room": "houou", "turn": (1, 6)})
 

@@ -12,6 +12,7 @@ def available_memory() -> int | None:
     probes: list[Callable[[], int]] = [
         _installed,
         _free,
+        _left_of_address_space,
         lambda: _left_in_container("memory.max", "anon"),
         lambda: _left_in_container("memory/memory.limit_in_bytes", "total_rss"),
     ]
@@ -19,7 +20,7 @@ def available_memory() -> int | None:
     for probe in probes:
         try:
             limits.append(probe())
-        except (OSError, ValueError, KeyError, AttributeError):  # not this system, or no limit
+        except (OSError, ValueError, LookupError, AttributeError):  # not this system, or no limit
             continue
     return max(min(limits), 0) if limits else None
 
@@ -30,6 +31,13 @@ def _installed() -> int:
 
 def _free() -> int:
     return 1024 * _figures(_PROC / "meminfo")["MemAvailable:"]
+
+
+def _left_of_address_space() -> int:
+    """Under `ulimit -v`, as many clusters set it."""
+    limit = (_PROC / "self/limits").read_text().partition("Max address space")[2].split()[0]
+    pages = (_PROC / "self/statm").read_text().split()[0]
+    return int(limit) - int(pages) * os.sysconf("SC_PAGE_SIZE")
 
 
 def _left_in_container(limit_file: str, used: str) -> int:

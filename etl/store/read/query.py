@@ -4,7 +4,7 @@ Files of one name hold the same games in every table, so no join looks beyond on
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, reduce
 from typing import Any
 
@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from etl.errors import DatasetError, UsageError, unknown_name
-from etl.store.read.cautions import warn_of_absent_players, warn_of_another_sense
-from etl.store.read.conditions import Condition, condition_for, texts_in
+from etl.store.read.cautions import account_for_undated, refuse_another_sense, require_players
+from etl.store.read.conditions import Condition, condition_for
 from etl.store.read.relations import KEYS, PARENTS, Reference, columns_of, resolve
 from etl.tables.column import GameRow
 from etl.tables.schema import labels_array, schema_of
@@ -37,7 +37,14 @@ _NULLABLE = {
 class Query:
     """What a load asks for. Making one checks every name and value."""
 
-    def __init__(self, table: str, columns: Iterable[str] | None, where: Where | None) -> None:
+    def __init__(
+        self,
+        table: str,
+        columns: Iterable[str] | None,
+        where: Where | None,
+        as_if: str | None = None,
+    ) -> None:
+        """`as_if` is the table whose rows the user has in mind, where that is not `table`."""
         if not isinstance(table, str):
             raise unknown_name("table", table, PARENTS)
         self.table = table
@@ -46,16 +53,12 @@ class Query:
         self._conditions: dict[str, list[tuple[str, Condition]]] = {}  # by table
         if not isinstance(where, Mapping | None):
             raise UsageError(f"where is a dict, such as {{'room': 'houou'}}, not {where!r}.")
-        self._players: list[str] = []  # whom `where` asks for by name
-        for name in dict.fromkeys([*names, *(where or ())]):
-            warn_of_another_sense(table, name, resolve(table, name))
+        for name in names:
+            refuse_another_sense(table, name, resolve(table, name))
         for name, wanted in (where or {}).items():
-            if isinstance(wanted, Iterator):  # it is read twice
-                wanted = list(wanted)
             reference = resolve(table, name)
+            refuse_another_sense(as_if or table, name, reference)
             condition = condition_for(name, reference.column, wanted)
-            if reference == ("players", "name"):
-                self._players += texts_in(wanted)
             owner = reference.table
             if reference.name in GameRow.columns() and PARENTS[table]:
                 owner = "games"  # which can rule out a part before a large file is opened
@@ -77,14 +80,32 @@ class Query:
     def filters(self) -> bool:
         return bool(self._conditions)
 
+    def narrowed(self) -> "Query":
+        """The same rows with one small column, for counting them."""
+        narrow = Query(self.table, list(columns_of(self.table))[1:2], None)
+        narrow._conditions = self._conditions
+        narrow._needed = narrow._columns_to_read()
+        return narrow
+
+    def conditions_on(self, table: str) -> list[tuple[str, Condition]]:
+        return self._conditions.get(table, [])
+
     def check_players(self, parts: Iterable[pa.Table]) -> None:
-        """Warn if `where` names a player who is in none of these parts of `players`.
+        """Raise UsageError if `where` names a player who is in none of these parts of `players`.
 
         Give a generator: nothing is read unless `where` has a name.
         """
-        if self._players:
-            names = (part["name"].unique().drop_null().to_pylist() for part in parts)
-            warn_of_absent_players(self._players, names)
+        tests = (test for column, test in self.conditions_on("players") if column == "name")
+        if wanted := [name for test in tests for name in test.values]:
+            names = (part["name"].drop_null().to_numpy().tolist() for part in parts)
+            require_players(wanted, names)
+
+    def check_dates(self, count_nulls: Callable[[str], int], games: int) -> None:
+        """Say how many games a filter on time cannot judge. `count_nulls` counts in `games`."""
+        for column, test in self.conditions_on("games"):
+            if column in ("started_at", "date", "year") and not test.null:
+                account_for_undated(column, count_nulls(column), games)
+                return
 
     def run(self, read: ReadColumns) -> pa.Table | None:
         """The result for one part, or None if no row matches."""

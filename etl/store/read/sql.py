@@ -1,31 +1,35 @@
-"""A dataset's tables as views in DuckDB."""
+"""A dataset's tables as views in DuckDB.
+
+DuckDB knows nothing of checksums, so the columns and parts that a query reads are verified first.
+"""
 
 import glob
-import os
 import re
-import shutil
 import tempfile
-import time
-import weakref
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from etl.errors import DatasetError, UsageError, import_extra
-from etl.fs.folder import Bucket, Folder
+from etl.fs.folder import Folder
+from etl.calculator.search import has
+from etl.parallel import on_threads
+from etl.progress import with_progress
 from etl.store.columns import columns_in_version
-from etl.store.files.parts import reading, verify_part
-from etl.store.manifest import FORMAT_VERSION, Manifest, Part
+from etl.store.files.parts import read_part, verify_columns
+from etl.store.manifest import FORMAT_VERSION, Manifest
+from etl.store.read.ordered_labels import ORDERS, refuse_comparing_as_text
 from etl.store.read.relations import columns_of
+from etl.store.read.sql_plan import Reading, readings_of, whole_tables
 from etl.tables.names import TABLE_NAMES
+from etl.tables.schema import TIME_ZONE
 
-_FILES_AT_ONCE = 8
-_SETTLED_SECONDS = 2  # a file may change without its times showing it, until this much later
-_NAMES_TABLES_ITSELF = re.compile(r"\bquery(_table)?\s*\(", re.IGNORECASE)
 _SQL_TYPES = {
     "int8": "TINYINT",
     "int16": "SMALLINT",
@@ -38,113 +42,134 @@ _SQL_TYPES = {
     "string": "VARCHAR",
     "category": "VARCHAR",
 }
+_SET_UP = f"""
+    SET TimeZone = '{TIME_ZONE}';
+    SET python_enable_replacements = false;
+    CREATE MACRO tile_number(tile) AS replace(left(tile, 1), '0', '5')::INTEGER;
+    CREATE MACRO tile_suit(tile) AS right(tile, 1);
+"""
+_UNFORESEEN = "error('mjlog-etl did not foresee all that this query reads')"
 
 
-class SqlRunner:
-    """DuckDB knows nothing of checksums, so each file of a table in the query is verified first.
-
-    A bucket's files are fetched into a temporary folder, which lasts as long as this does.
-    """
-
-    def __init__(self, folder: Folder, manifest: Manifest) -> None:
-        self._folder, self._manifest = folder, manifest
-        self._verified: dict[str, tuple[int, ...]] = {}  # each file's state then, by path
-        self._fetched: Path | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return SqlRunner, (self._folder, self._manifest)
-
-    def run(self, query: str, parameters: Any) -> pd.DataFrame:
-        duckdb = import_extra("duckdb", "sql")
-        if not isinstance(query, str) or not query.strip():
-            raise UsageError(
-                f"A query is text, such as 'SELECT count(*) FROM games', not {query!r}."
-            )
-        words = set(re.findall(r"\w+", query.lower()))
-        may_read_any = bool(_NAMES_TABLES_ITSELF.search(query))
-        with (
-            tempfile.TemporaryDirectory() as spill,  # or DuckDB would use the working directory
-            duckdb.connect(config={"temp_directory": spill}) as connection,
-        ):
-            try:
-                connection.execute("SET TimeZone = 'UTC'")
-                for table, columns in self._manifest.columns.items():
-                    paths = self._ready(table) if may_read_any or table in words else []
-                    connection.execute(f"CREATE VIEW {table} AS {_select(table, columns, paths)}")
-                frame: pd.DataFrame = connection.execute(query, parameters).df()
-            except duckdb.IOException as error:
-                raise DatasetError(str(error)) from None
-            except duckdb.Error as error:
-                raise UsageError(f"{error}{self._advice(str(error), words)}") from None
-        return frame
-
-    def _advice(self, error: str, words: set[str]) -> str:
-        """For an error about a table or a column that an upgrade would add."""
-        stored, named = (
-            self._manifest.columns,
-            set(re.findall(r"\w+", error.lower().split("\n")[0])),
-        )
-        for table, names in columns_in_version(TABLE_NAMES, FORMAT_VERSION).items():
-            if table not in stored:
-                if table in named and table != "walls":
-                    return f"\n`mjlog-etl upgrade {self._folder} --tables {table}` adds that table."
-            elif table in words and named & set(names) - set(stored[table]):
-                return f"\n`mjlog-etl upgrade {self._folder}` adds the newer columns."
-        return ""
-
-    def _ready(self, table: str) -> list[Path]:
-        if not isinstance(self._folder, Bucket):
-            prepare = partial(self._verify, self._folder.path, table)
-        else:
-            if self._fetched is None:
-                self._fetched = Path(tempfile.mkdtemp(prefix="mjlog-etl-"))
-                weakref.finalize(self, shutil.rmtree, self._fetched, ignore_errors=True)
-            prepare = partial(self._fetch, self._fetched, table)
-        with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
-            return list(pool.map(prepare, self._manifest.parts_of(table)))
-
-    def _verify(self, root: Path, table: str, part: Part) -> Path:
-        with reading(self._folder, part.path):
-            status = os.stat(root / part.path)
-        state = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        if self._verified.get(part.path) != state:
-            is_settled = time.time() - max(status.st_mtime, status.st_ctime) > _SETTLED_SECONDS
-            verify_part(self._folder, table, part)
-            self._verified[part.path] = state if is_settled else ()
-        return root / part.path
-
-    def _fetch(self, root: Path, table: str, part: Part) -> Path:
-        if part.path not in self._verified:
-            (root / table).mkdir(exist_ok=True)
-            (root / part.path).write_bytes(verify_part(self._folder, table, part))
-            self._verified[part.path] = ()
-        return root / part.path
+def run_query(folder: Folder, manifest: Manifest, query: str, parameters: Any) -> pd.DataFrame:
+    duckdb = import_extra("duckdb", "sql")
+    parameters = _in_plain_types(parameters)
+    with (
+        tempfile.TemporaryDirectory() as scratch,  # or DuckDB would spill to the working directory
+        duckdb.connect(config={"temp_directory": scratch}) as connection,
+    ):
+        try:
+            statements = connection.extract_statements(query) if isinstance(query, str) else []
+            if not statements:
+                raise UsageError(
+                    f"A query is text, such as 'SELECT count(*) FROM games', not {query!r}."
+                )
+            refuse_comparing_as_text(query, parameters)
+            _declare(connection, manifest)
+            if [statement.type.name for statement in statements] == ["SELECT"]:
+                readings = readings_of(connection, manifest, statements[0].query, parameters)
+            else:
+                readings = whole_tables(manifest, query)
+            for table, columns in manifest.columns.items():
+                reading = readings.get(table)
+                files = reading and _verified_files(folder, manifest, table, reading, Path(scratch))
+                if files or not reading:
+                    view = _view(table, columns, reading or Reading(), files or [])
+                    connection.execute(f"DROP TABLE {table}; CREATE VIEW {table} AS {view}")
+            frame: pd.DataFrame = connection.execute(query, parameters).df()
+        except duckdb.IOException as error:
+            raise DatasetError(str(error)) from None
+        except duckdb.Error as error:
+            message = str(error).replace("EXPLAIN (FORMAT JSON) ", "").rstrip(" ^\n")
+            raise UsageError(message + _advice(folder, manifest, query, message)) from None
+    return frame
 
 
-def _select(table: str, names: Sequence[str], paths: Sequence[Path]) -> str:
-    """With no paths, it has the columns and no row."""
-    from etl.store.files.csv_text import FREE_TEXT
+def _in_plain_types(value: Any) -> Any:
+    """DuckDB refuses numpy's numbers, which is what a value from a DataFrame is."""
+    if isinstance(value, Mapping):
+        return {name: _in_plain_types(each) for name, each in value.items()}
+    if isinstance(value, list | tuple | np.ndarray | pd.Series | pd.Index):
+        return [_in_plain_types(each) for each in value]
+    if isinstance(value, np.datetime64):
+        return pd.Timestamp(value).to_pydatetime()
+    return value.item() if isinstance(value, np.generic) else None if value is pd.NA else value
 
-    columns = {name: columns_of(table)[name] for name in names}
-    if not paths:
-        nulls = (f'NULL::{_SQL_TYPES[c.type.name]} AS "{name}"' for name, c in columns.items())
-        return f"SELECT {', '.join(nulls)} LIMIT 0"
-    files = f"[{', '.join(_literal(glob.escape(str(path))) for path in paths)}]"
-    if paths[0].suffix != ".csv":
-        return f"SELECT * FROM read_parquet({files}, hive_partitioning = false)"
-    types = ", ".join(f"'{name}': '{_SQL_TYPES[c.type.name]}'" for name, c in columns.items())
-    values = ", ".join(
-        f"""regexp_replace("{name}", '^''', '') AS "{name}" """
-        if name in FREE_TEXT
-        else f'"{name}"'
-        for name in columns
+
+def _declare(connection: Any, manifest: Manifest) -> None:
+    """Our types and functions, and each table with no rows."""
+    connection.execute(_SET_UP)
+    connection.create_function(
+        "has", _has, ["VARCHAR", "VARCHAR"], "BOOLEAN", type="arrow", null_handling="special"
     )
-    return (
-        f"SELECT {values} FROM read_csv({files}, columns = {{{types}}}, header = true, "
-        """auto_detect = false, quote = '"', escape = '"', allow_quoted_nulls = false, """
-        "hive_partitioning = false)"
+    for name, labels in ORDERS.items():
+        connection.execute(f'CREATE TYPE "{name}" AS ENUM ({", ".join(map(_literal, labels))})')
+    for table, names in manifest.columns.items():
+        columns = ", ".join(f'"{name}" {_type_of(table, name)}' for name in names)
+        connection.execute(f"CREATE TABLE {table} ({columns})")
+
+
+def _has(sets: pa.ChunkedArray, tiles: pa.ChunkedArray) -> pa.Array:
+    found = np.zeros(len(sets), bool)
+    for wanted in tiles.unique().drop_null().to_pylist():
+        rows = pc.equal(tiles, wanted).fill_null(False)
+        found[rows.to_numpy()] = has(sets.filter(rows), wanted)
+    return pa.array(found)
+
+
+def _verified_files(
+    folder: Folder, manifest: Manifest, table: str, reading: Reading, scratch: Path
+) -> list[str]:
+    """Parquet files of this format version, on this machine. Any other part is copied into one."""
+    is_direct = (
+        folder.is_local
+        and manifest.format_version == FORMAT_VERSION
+        and manifest.options["format"] == "parquet"
     )
+    columns = sorted(reading.columns | {"game_id"})
+
+    def prepare(name: str) -> str:
+        part = manifest.part(table, name)
+        if is_direct:
+            verify_columns(folder, table, part, columns)
+            return folder.where(part.path)
+        copy = scratch / f"{table}-{name}.parquet"
+        pq.write_table(read_part(folder, table, part, columns), copy)
+        return str(copy)
+
+    names = [name for name in manifest.filled(table) if name in reading.parts]
+    return list(with_progress(on_threads(prepare, names), len(names), f"verifying {table}"))
+
+
+def _view(table: str, names: Sequence[str], reading: Reading, files: Sequence[str]) -> str:
+    """What has not been verified cannot be read through it."""
+    values = (f'"{name}"' if name in reading.columns else _UNFORESEEN for name in names)
+    columns = ", ".join(
+        f'{value}::{_type_of(table, name)} AS "{name}"'
+        for name, value in zip(names, values, strict=True)
+    )
+    if not files:
+        return f"SELECT {columns} WHERE {_UNFORESEEN}"
+    paths = ", ".join(_literal(glob.escape(path)) for path in files)
+    return f"SELECT {columns} FROM read_parquet([{paths}], hive_partitioning = false)"
+
+
+def _type_of(table: str, name: str) -> str:
+    type_ = columns_of(table)[name].type
+    return f'"{name}"' if type_.ordered else _SQL_TYPES[type_.name]
 
 
 def _literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def _advice(folder: Folder, manifest: Manifest, query: str, error: str) -> str:
+    """For an error about a table or a column that an upgrade would add."""
+    words, named = (set(re.findall(r"\w+", text.lower())) for text in (query, error.split("\n")[0]))
+    for table, names in columns_in_version(TABLE_NAMES, FORMAT_VERSION).items():
+        if table not in manifest.columns:
+            if table in named and table != "walls":
+                return f"\n`mjlog-etl upgrade {folder} --tables {table}` adds that table."
+        elif table in words and named & set(names) - set(manifest.columns[table]):
+            return f"\n`mjlog-etl upgrade {folder}` adds the newer columns."
+    return ""

@@ -1,0 +1,65 @@
+"""Labels that have an order, in SQL.
+
+They are ENUMs, which sort by that order. But DuckDB compares an ENUM with a string as text, so
+that 'mangan' >= 'haneman'. Such a comparison is refused.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from etl.errors import UsageError
+from etl.tables.registry import TABLES
+
+_COLUMNS = [item for row in TABLES.values() for item in row.columns().items()]
+ORDERS = {name: column.type.labels for name, column in _COLUMNS if column.type.ordered}
+"""By column. Each has an ENUM type of the same name."""
+
+_UNORDERED = {name for name, _ in _COLUMNS} - set(ORDERS)
+_TOKEN = re.compile(r"""--.*|(?s:/\*.*?\*/)|('(?:[^']|'')*'|"[^"]*"|\$?\w+|[-<>=!:]+|[^\s()])""")
+_COMPARISONS = ("<", "<=", ">", ">=")
+
+
+def refuse_comparing_as_text(query: str, parameters: Any) -> None:
+    tokens = ["", *filter(None, _TOKEN.findall(query)), "", "", "", ""]
+    texts = dict(_texts_in(tokens, parameters))
+    for subject, operand in _compared(tokens):
+        if operand not in texts or tokens[operand + 1] == "::":
+            continue
+        while tokens[subject + 1] == "." and subject > operand:
+            subject += 2
+        name, text = tokens[subject].strip('"').lower(), texts[operand]
+        is_plain = name in _UNORDERED or name == "varchar"
+        types = [type_ for type_, labels in ORDERS.items() if text in labels and not is_plain]
+        if type_ := name if name in ORDERS else next(iter(types), None):
+            raise UsageError(
+                f"DuckDB would compare {tokens[operand]} as text, and not by the order "
+                f"{' < '.join(ORDERS[type_])}. Write {tokens[operand]}::{type_}."
+            )
+
+
+def _compared(tokens: list[str]) -> Iterator[tuple[int, int]]:
+    """The places of two tokens that a comparison joins, in either role."""
+    words = [token.lower() for token in tokens]
+    for at, word in enumerate(words):
+        if word in _COMPARISONS:
+            yield from ((at - 1, at + 1), (at + 1, at - 1))
+        elif word == "between":
+            subject = at - 2 if words[at - 1] == "not" else at - 1
+            yield subject, at + 1
+            if "and" in words[at:]:
+                yield subject, words.index("and", at) + 1
+
+
+def _texts_in(tokens: list[str], parameters: Any) -> Iterator[tuple[int, str]]:
+    """The place and the value of each string, be it written out or a parameter."""
+    if isinstance(parameters, Sequence):
+        parameters = {str(number): value for number, value in enumerate(parameters, 1)}
+    named, marks = parameters if isinstance(parameters, Mapping) else {}, 0
+    for at, token in enumerate(tokens):
+        marks += token == "?"
+        if token.startswith("'"):
+            yield at, token[1:-1]
+        elif token.startswith(("?", "$")):
+            if isinstance(value := named.get(token[1:] or str(marks)), str):
+                yield at, value
