@@ -3,9 +3,12 @@
 import difflib
 import importlib
 import numbers
+import re
 from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a terminal would obey these
 
 
 class EtlError(Exception):
@@ -57,7 +60,8 @@ class LogError(EtlError):
         source = f"{self.source}: " if self.source else ""
         known = {"round": self.round_index, "event": self.event_index}
         place = ", ".join(f"{name} {index}" for name, index in known.items() if index is not None)
-        return f"{source}{self.code}{f' at {place}' if place else ''}: {self.message}"
+        text = f"{source}{self.code}{f' at {place}' if place else ''}: {self.message}"
+        return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def unknown_name(what: str, name: object, known: Iterable[str]) -> UsageError:
