@@ -8,13 +8,13 @@ from .calculator.hand import Decomposition as Decomposition
 from .calculator.hand import Discard as Discard
 from .calculator.hand import Hand as Hand
 from .calculator.scoring import Score as Score
-from .calculator.search import find_shape as find_shape
-from .calculator.search import has as has
 from .errors import DatasetError as DatasetError
 from .errors import EtlError as EtlError
 from .errors import HandError as HandError
 from .errors import LogError as LogError
 from .errors import UsageError as UsageError
+from .hand.search import find_shape as find_shape
+from .hand.search import has as has
 from .pipeline.convert import convert as convert
 from .pipeline.maintain.upgrade import upgrade as upgrade
 from .pipeline.read import read as read

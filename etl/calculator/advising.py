@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from etl.calculator.scoring import check_counts, faces_of, indicators_of, wind_of
-from etl.calculator.text import Meld, check_copies, counts_of, melds_record
 from etl.errors import HandError
 from etl.hand.advice import MAX_DRAWS, Search, Slot, figures_per_hand, solve
+from etl.hand.text import Meld, check_copies, counts_of, melds_record
 from etl.jit.compiler import kernel
 from etl.jit.records import Array, boxed, new, new_array
 from etl.mahjong.bits import count_bits, mask_of

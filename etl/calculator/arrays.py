@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from etl.calculator.text import check_copies, check_players, check_size, counts_of, read_tiles
 from etl.errors import HandError
+from etl.hand.columns import as_strings, bytes_of, faces_in, read_distinct
 from etl.hand.shanten import TENPAI, shanten_and_ukeire_mask, shanten_of
+from etl.hand.text import check_copies, check_players, check_size, counts_of
 from etl.jit.compiler import compiled, kernel
 from etl.jit.records import Array
 from etl.mahjong.tiles import EAST, KINDS, NONE, SUIT_LETTERS
@@ -63,46 +63,6 @@ def waits(counts: Any, num_players: int = 4) -> NDArray[np.bool_]:
     _explain(rows, _fill_waits(rows, int(num_players), masks), num_players)
     bits = np.unpackbits(masks.view(np.uint8).reshape(-1, 8), 1, KINDS, "little")
     return bits.view(bool).reshape(hands.shape)
-
-
-def as_strings(hands: Iterable[str | None]) -> pa.LargeStringArray:
-    try:
-        if getattr(hands, "ndim", 1) != 1:
-            raise TypeError("give one column of them")
-        is_arrow = isinstance(hands, pa.Array | pa.ChunkedArray)
-        texts: Any = hands if is_arrow else pa.array(hands, from_pandas=True)
-        type_ = texts.type.value_type if pa.types.is_dictionary(texts.type) else texts.type
-        if "string" not in str(type_).split("<")[0] and type_ != pa.null():
-            raise TypeError(f"these are {type_}")
-    except (pa.ArrowException, TypeError, ValueError) as error:
-        raise HandError(f"Hands are texts, such as '123m406p11z': {error}.") from None
-    return pa.chunked_array(texts.cast(pa.large_string()).fill_null("")).combine_chunks()
-
-
-def bytes_of(texts: pa.LargeStringArray) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """The characters of all texts, and the offsets between them, as a kernel takes them."""
-    _, offsets, data = texts.buffers()
-    ends = np.frombuffer(offsets, np.int64)[texts.offset :][: len(texts) + 1].copy()
-    return np.frombuffer(data or b"", np.uint8).copy(), ends
-
-
-def read_distinct(texts: pa.Array, rows: NDArray[Any]) -> tuple[list[list[int]], NDArray[Any]]:
-    """For the rows that a kernel gave up on: the faces of each distinct text, and each row's."""
-    others, distinct = texts.take(rows).dictionary_encode(), []
-    for index, text in enumerate(others.dictionary.to_pylist()):
-        try:
-            distinct.append(faces_in(text))
-        except HandError as error:
-            raise HandError(f"Row {rows[others.indices.index(index).as_py()]}: {error}") from None
-    return distinct, others.indices.to_numpy()
-
-
-def faces_in(text: str) -> list[int]:
-    """Those of melds too."""
-    faces, melds = read_tiles(text)
-    faces += [face for meld in melds for face in meld.faces]
-    check_copies(faces, 4, f"{text!r} has")
-    return faces
 
 
 def _as_counts(hands: Any, num_players: int) -> NDArray[np.int8]:

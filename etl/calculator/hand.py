@@ -9,7 +9,11 @@ from etl.art.tiles import tiles_svg
 from etl.calculator.advising import Advice, advise
 from etl.calculator.scoring import Score, score_win
 from etl.calculator.survey import Survey, survey
-from etl.calculator.text import (
+from etl.errors import HandError
+from etl.hand.advice import MAX_SHANTEN
+from etl.hand.readings import is_seven_pairs, is_thirteen_orphans
+from etl.hand.shanten import COMPLETE, TENPAI
+from etl.hand.text import (
     Meld,
     check_copies,
     check_no_unnamed_melds,
@@ -18,10 +22,6 @@ from etl.calculator.text import (
     counts_of,
     read_tiles,
 )
-from etl.errors import HandError
-from etl.hand.advice import MAX_SHANTEN
-from etl.hand.readings import is_seven_pairs, is_thirteen_orphans
-from etl.hand.shanten import COMPLETE, TENPAI
 from etl.mahjong.bits import members
 from etl.mahjong.labels import WAIT_SHAPES
 from etl.mahjong.notation import format_set

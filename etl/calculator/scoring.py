@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from etl.calculator.text import Meld, check_copies, counts_of, melds_record
 from etl.calculator.warming import CompiledWhenBusy
 from etl.errors import HandError, unknown_name
 from etl.hand import score as scorer
 from etl.hand.points import pay_win, win_points
 from etl.hand.situation import count_dora, count_indicated
+from etl.hand.text import Meld, check_copies, counts_of, melds_record
 from etl.jit.records import Array, boxed, new
 from etl.mahjong.bits import mask_of
 from etl.mahjong.melds import Melds

@@ -60,7 +60,7 @@ def test_a_player_who_is_not_there(tmp_path):
         lambda where: etl.read(tmp_path / "logs", "players", where=where),
         lambda where: analysis.player_stats(data, where=where),
     ):
-        with pytest.raises(etl.UsageError, match="named 'LuckyJ'. Did you mean 'ⓝLuckyJ'"):
+        with pytest.raises(etl.UsageError, match=r"named 'LuckyJ'\. Did you mean 'ⓝLuckyJ'"):
             load({"name": "LuckyJ"})
         with pytest.raises(etl.UsageError, match=r"named 'xyz'\. The commonest names: 'ⓝLuckyJ'"):
             load({"name": iter(["ⓝLuckyJ", "xyz"])})

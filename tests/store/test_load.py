@@ -94,7 +94,7 @@ FILTERS = [
     ({"discard": {"0m", "7z"}}, lambda t: t.discard.isin(["0m", "7z"])),
     ({"name": SCRIPT, "won": True}, lambda t: (t.name == SCRIPT) & t.won),
     ({"name": ["NA", "=1+1", "'_x"]}, lambda t: t.name.isin(["NA", "=1+1", "'_x"])),
-    ({"rate": (1500, None), "waits": None}, lambda t: t.waits.isna()),
+    ({"rate": (1500, None), "waits": None}, lambda t: t.waits.isna() & (t.rate >= 1500)),
     ({"riichi_turn": (None, None)}, lambda t: t.riichi_turn.notna()),
     ({"num_players": 3, "kita": 0}, lambda t: (t.num_players == 3) & (t.kita == 0)),
     ({"player_rounds.kita": (1, None)}, lambda t: t["kita of player_rounds"] > 0),

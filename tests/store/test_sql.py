@@ -48,13 +48,13 @@ def test_joins_with_parameters(ds):
         "-- a remark\nFROM query_table('wi' || 'ns') SELECT count(*)",
         "CREATE TEMP TABLE mine AS FROM wins; SELECT count(*) FROM mine",
         "SELECT max(count) FROM (SUMMARIZE wins)",
-        "SELECT ron + tsumo FROM (PIVOT (SELECT if(is_tsumo, 'tsumo', 'ron') AS how FROM wins) ON how)",
+        "SELECT r + t FROM (PIVOT (SELECT if(is_tsumo, 't', 'r') AS how FROM wins) ON how)",
         "WITH w AS MATERIALIZED (FROM wins) SELECT (SELECT count(fu) FROM w) FROM w LIMIT 1",
         "SELECT count(*) FROM (FROM wins ORDER BY points LIMIT 9999) w WHERE w IS NOT NULL",
         "SELECT count(*) FROM wins LEFT JOIN (SELECT DISTINCT game_id FROM turns) USING (game_id)",
         "SELECT count(*) FROM wins WHERE game_id = 'absent' OR seat >= 0",
         "SELECT count(*) FROM wins WHERE NOT game_id = 'absent' AND game_id NOT IN ('a', 'b')",
-        "SELECT count(*) FROM wins w LEFT JOIN games g ON w.game_id = g.game_id AND g.game_id = 'a'",
+        "SELECT count(*) FROM wins w LEFT JOIN games g ON w.seat = g.lobby AND g.game_id = 'a'",
     ],
 )
 def test_any_statement_sees_all_the_rows(ds, query):

@@ -61,5 +61,6 @@ def _texts_in(tokens: list[str], parameters: Any) -> Iterator[tuple[int, str]]:
         if token.startswith("'"):
             yield at, token[1:-1]
         elif token.startswith(("?", "$")):
-            if isinstance(value := named.get(token[1:] or str(marks)), str):
+            value = named.get(token[1:] or str(marks))
+            if isinstance(value, str):
                 yield at, value

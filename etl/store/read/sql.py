@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 
 from etl.errors import DatasetError, UsageError, import_extra
 from etl.fs.folder import Folder
-from etl.calculator.search import has
+from etl.hand.search import has
 from etl.parallel import on_threads
 from etl.progress import with_progress
 from etl.store.columns import columns_in_version

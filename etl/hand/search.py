@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from etl.calculator.arrays import as_strings, bytes_of, faces_in, read_distinct
 from etl.errors import HandError
+from etl.hand.columns import as_strings, bytes_of, faces_in, read_distinct
 from etl.jit.compiler import compiled, kernel
 from etl.jit.records import Array
 from etl.mahjong.notation import format_set, normalize
