@@ -8,8 +8,9 @@ from etl.fs.folder import STAGING, folder_of
 from etl.pipeline.options import Options
 from etl.pipeline.shard import ShardConverter
 from etl.sources.log import InMemory, Log
+from etl.store.files.parts import read_table
 from etl.store.manifest import read_manifest
-from etl.store.write.draft import Draft
+from etl.store.write.transaction import Transaction
 from etl.tables.names import TABLE_NAMES
 from tests.paths import SAMPLE_LOGS
 
@@ -73,13 +74,13 @@ def edit_table(out, table, change):
     """Store `change(rows)` for a table's only part, as if a conversion had written that."""
     folder = folder_of(out)
     folder.make(STAGING)
-    draft = Draft(folder, read_manifest(folder), confirm=lambda: None)
-    [name] = draft.manifest.filled("games")
-    tables = {each: draft.read(each, name) for each in draft.manifest.files_of(name)}
-    for each in tables:
-        draft.drop(each, name)
-    draft.add_rows(draft.new_number(), tables | {table: change(tables[table])})
-    draft.publish()
+    manifest = read_manifest(folder)
+    transaction = Transaction(folder, manifest, confirm=lambda: None)
+    [name] = manifest.filled("games")
+    tables = {each: read_table(folder, manifest, each, name) for each in manifest.files_of(name)}
+    transaction.drop_part(name)
+    transaction.add_rows(transaction.new_number(), tables | {table: change(tables[table])})
+    transaction.commit()
 
 
 def contents(folder, without=()):

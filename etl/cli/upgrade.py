@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import sys
-from dataclasses import replace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,20 +14,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from etl.pipeline.maintain.upgrade import run_upgrade
-    from etl.pipeline.options import make_options
+    from etl.pipeline.maintain.upgrade import upgrade
 
-    options = make_options(
-        {name: getattr(arguments, name) for name in ("tables", "workers", "quiet")}
-    )
-    if arguments.tables is None:
-        options = replace(options, tables=())
-    figures, notes = run_upgrade(arguments.dataset, options)
-    for note in [] if options.quiet else notes:
-        print(f"mjlog-etl: {note}", file=sys.stderr)
+    options = {name: getattr(arguments, name) for name in ("tables", "workers", "quiet")}
+    figures = upgrade(arguments.dataset, **options)
     if arguments.json:
         print(json.dumps(figures))
-    elif not options.quiet:
+    elif not arguments.quiet:
         changes = [
             f"{name.replace('_', ' ')}: {figures[name]}"
             for name in ("columns_added", "tables_added")

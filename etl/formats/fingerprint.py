@@ -1,8 +1,10 @@
 """A game's identity, which depends on its deals and moves alone."""
 
 from hashlib import sha256
+from itertools import pairwise
 
 import numpy as np
+from xxhash import xxh3_64_digest
 
 from etl.jit.compiler import compiled, kernel
 from etl.jit.records import Array, dtype_of
@@ -39,42 +41,32 @@ def identify(game: Game, source: str, log_id: str | None) -> Identity:
     moves = np.frombuffer(events, np.uint8).copy()
     moves[_EVENT_BYTES - 1 :: _EVENT_BYTES] = 0
     play = np.empty(_DEAL_BYTES * len(rounds) + _MOST_MOVE_BYTES * len(events), np.uint8)
-    first_events, first_end, end = _spell_play(rounds, events, play)
-    opening, whole = _digests(moves.data, _EVENT_BYTES * first_events)
-    play_opening, play_id = _digests(play.data[:end], first_end)
-    fingerprint = f"fp-{whole}"
+    ends = np.empty(len(rounds), np.int64)
+    _spell_play(rounds, events, play, ends)
+    spelled, bounds = play.data, [0, *ends.tolist()]
+    fingerprint = f"fp-{sha256(moves.data).hexdigest()[:32]}"
     return Identity(
         log_id or fingerprint,
         fingerprint,
-        opening,
         source,
         game.complete,
         len(rounds),
-        play_id,
-        play_opening,
+        sha256(spelled[: bounds[-1]]).hexdigest()[:32],
+        b"".join([xxh3_64_digest(spelled[start:end]) for start, end in pairwise(bounds)]),
         game.log_format,
     )
 
 
-def _digests(data: memoryview, first_end: int) -> tuple[str, str]:
-    """Of the first round's bytes, and of them all."""
-    hashed = sha256(data[:first_end])
-    first = hashed.hexdigest()[:32]
-    hashed.update(data[first_end:])
-    return first, hashed.hexdigest()[:32]
-
-
 @kernel
 def _spell_play(
-    rounds: Array[Round], events: Array[Event], out: Array[int]
-) -> tuple[int, int, int]:
+    rounds: Array[Round], events: Array[Event], out: Array[int], ends: Array[int]
+) -> None:
     """Write the play without all that formats differ in.
 
     That is the copy of each tile, the order of a deal, which of the dealer's 14 tiles was drawn,
-    and the events that no seat chooses. Returns the count of the first round's events, and the
-    ends in `out` of the first round and of the last.
+    and the events that no seat chooses. `ends` gets the end in `out` of each round.
     """
-    end = first_end = 0
+    end = 0
     for round_index in range(len(rounds)):
         round_ = rounds[round_index]
         red_fives = round_.rule_bits & NO_RED_FIVES == 0
@@ -90,9 +82,7 @@ def _spell_play(
                 out[deal + event.seat * FACES + face_of(event.tile, red_fives)] += 1
             elif event.type != DORA and event.type != RIICHI_ACCEPTED:
                 end = _spell_move(event, red_fives, out, end)
-        if round_index == 0:
-            first_end = end
-    return rounds[0].end_event, first_end, end
+        ends[round_index] = end
 
 
 @compiled

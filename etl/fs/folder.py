@@ -1,183 +1,254 @@
-"""A dataset's files, on a disk or in a bucket. Names are relative, with `/` on every system."""
+"""A folder on a disk or in a bucket. Names are relative to it, with `/` on every system."""
 
+import errno
 import os
+import posixpath
 import shutil
-from collections.abc import Callable, Iterable, Mapping
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
+from etl.fs import remote
 from etl.fs.paths import patiently, user_path
-from etl.fs.remote import Address, address_of
+
+T = TypeVar("T")
 
 STAGING = "_staging"
 
 _REQUESTS_AT_ONCE = 16
 
 
+class Stored(NamedTuple):
+    """A file or an object."""
+
+    name: str
+    size: int
+    mtime_ns: int  # a listing may give it more finely than `info` does
+
+
 @dataclass(frozen=True)
-class Disk:
-    path: Path
+class Folder:
+    """It holds no connection, so it can be sent to a worker. The empty name is itself.
+
+    Every method raises StoreError if an object store fails or refuses.
+    """
+
+    root: str  # an absolute path, or "bucket/prefix"
+    scheme: str = ""  # "s3" or "gs", or empty for a disk
 
     def __str__(self) -> str:
-        return str(self.path)
+        return f"{self.scheme}://{self.root}" if self.scheme else self.root
+
+    @property
+    def is_local(self) -> bool:
+        return not self.scheme
+
+    @property
+    def path(self) -> Path | str:
+        return Path(self.root) if self.is_local else str(self)
 
     def where(self, name: str) -> str:
-        return str(self.path / name)
+        if self.is_local:
+            return os.path.join(self.root, *name.split("/")) if name else self.root
+        return f"{self}/{name}" if name else str(self)
 
     def exists(self) -> bool:
-        return self.path.exists()
+        return os.path.exists(self.root) if self.is_local else bool(self.entries())
+
+    def info(self, name: str = "") -> Stored | None:
+        """The file of this name, or None if there is none or it is a folder."""
+        with self._at(name) as (store, path):
+            found = store.get_file_info(path)
+        return Stored(name, found.size, found.mtime_ns or 0) if found.is_file else None
+
+    def files(self, inner: str = "") -> list[Stored]:
+        """Every file under one of its folders, at any depth, sorted by name."""
+        start = len(self._path("").rstrip("/")) + 1
+        found = [each for each in self._list(inner, recursive=True) if each.is_file]
+        return sorted(Stored(each.path[start:], each.size, each.mtime_ns or 0) for each in found)
 
     def entries(self) -> set[str]:
         """The names of the files and folders at the top."""
-        return set(os.listdir(self.path)) if self.path.is_dir() else set()
+        if self.is_local:
+            return set(os.listdir(self.root)) if os.path.isdir(self.root) else set()
+        if self.scheme == "gs":  # whose flat listing leaves out prefixes
+            return {each.name.partition("/")[0] for each in self.files()}
+        return {each.base_name for each in self._list("", recursive=False)}
 
     def sizes(self, inner: str) -> dict[str, int]:
         """The files in one of its folders."""
+        if not self.is_local:
+            return {each.base_name: each.size for each in self._list(inner, False) if each.is_file}
         sizes = {}
         with (
             suppress(FileNotFoundError, NotADirectoryError),
-            os.scandir(self.path / inner) as found,
+            os.scandir(self.where(inner)) as found,
         ):
-            for entry in found:
-                with suppress(FileNotFoundError):
-                    if entry.is_file():
-                        sizes[entry.name] = entry.stat().st_size
+            for entry in filter(os.DirEntry.is_file, found):
+                with suppress(FileNotFoundError):  # a run has just replaced it
+                    sizes[entry.name] = entry.stat().st_size
         return sizes
 
-    def read(self, name: str) -> bytes:
-        return (self.path / name).read_bytes()
+    def read(self, name: str = "", limit: int | None = None) -> bytes:
+        """The file, or its first `limit` bytes. Raises FileNotFoundError if there is none."""
+        if self.is_local:  # a run that finds nothing new then never imports pyarrow
+            with open(self.where(name), "rb") as file:
+                return file.read(limit)
+        return self.with_file(name, lambda file: file.read(min(file.size(), limit or file.size())))
 
-    def with_file(self, name: str, use: Callable[[Any], Any]) -> Any:
-        """Call `use` with the file, opened by pyarrow for reading at any offset."""
-        import pyarrow as pa
+    def open(self, name: str) -> Any:
+        """The file, opened by pyarrow for reading at any offset."""
+        with self._at(name) as (store, path):
+            return store.open_input_file(path)
 
-        with pa.OSFile(os.path.join(self.path, name)) as file:
+    def with_file(self, name: str, use: Callable[[Any], T]) -> T:
+        """Call `use` with the open file. A store's failures within it are explained too."""
+        with self._at(name), self.open(name) as file:
             return use(file)
 
     def write(self, name: str, data: Any, durably: bool = True) -> None:
-        with open(self.path / name, "wb") as file:
-            file.write(data)
-            if durably:
-                file.flush()
-                os.fsync(file.fileno())
+        """Bytes or a buffer. In a bucket, the object appears whole or not at all."""
+        if self.is_local:
+            with open(self.where(name), "wb") as file:
+                file.write(data)
+                if durably:
+                    file.flush()
+                    os.fsync(file.fileno())
+            return
+
+        def put(name: str) -> None:
+            with self._at(name) as (store, path), store.open_output_stream(path, None) as file:
+                file.write(data)
+
+        # Closing a stream publishes it, so Ctrl-C between opening and writing would leave an
+        # empty object. Only the main thread is interrupted.
+        self._for_each(put, [name])
 
     def replace(self, name: str, data: Any) -> None:
         """Readers see the old file or the new one, never a mixture."""
-        draft = f"{STAGING}/{name}"
-        self.make(STAGING)
-        self.write(draft, data)
-        patiently(os.replace, self.path / draft, self.path / name)
+        if self.is_local:
+            self.make(STAGING)
+            self.write(f"{STAGING}/{name}", data)
+            self.move({name: f"{STAGING}/{name}"})
+        else:
+            self.write(name, data)
 
     def move(self, old_by_new: Mapping[str, str]) -> None:
-        for new, old in old_by_new.items():
-            (self.path / new).parent.mkdir(parents=True, exist_ok=True)
-            patiently(os.replace, self.path / old, self.path / new)
+        """Once it returns, the new names outlast a power cut."""
+
+        def move(new: str) -> None:
+            if self.is_local:
+                patiently(os.replace, self.where(old_by_new[new]), self.where(new))
+                return
+            with self._at(old_by_new[new]) as (store, old):
+                store.copy_file(old, self._path(new))  # no byte passes through this machine
+
+        folders = {posixpath.dirname(new) for new in old_by_new}
+        made = [inner for inner in folders if self.make(inner)]
+        self._for_each(move, old_by_new)
+        if self.is_local:
+            for inner in sorted(folders | {*map(posixpath.dirname, made)}, reverse=True):
+                _fsync_folder(self.where(inner))
+        else:
+            self.remove(old_by_new.values())
+
+    def discard(self, names: list[str]) -> None:
+        """As `remove`, but on a disk all are out of sight before the slow deleting starts."""
+        if not self.is_local:
+            self.remove(names)
+            return
+        aside = [f"{STAGING}/{uuid.uuid4().hex}" for _ in names]
+        for old, new in zip(names, aside, strict=True):
+            with suppress(FileNotFoundError):
+                patiently(os.replace, self.where(old), self.where(new))
+        self.remove(aside)
+        self._remove_empty_folders(names)
 
     def remove(self, names: Iterable[str]) -> None:
         """Remove these files, and the folders that this leaves empty."""
-        paths = [self.path / name for name in names]
-        for path in paths:
+
+        def remove(name: str) -> None:
             with suppress(FileNotFoundError):
-                patiently(os.unlink, path)
-        for inner in {path.parent for path in paths} - {self.path, self.path / STAGING}:
+                if self.is_local:
+                    patiently(os.unlink, self.where(name))
+                    return
+                with self._at(name) as (store, path):
+                    store.delete_file(path)
+
+        self._for_each(remove, names := list(names))
+        self._remove_empty_folders(names)
+
+    def make(self, inner: str) -> bool:
+        """Whether the folder had to be made. A bucket needs none."""
+        is_new = self.is_local and not os.path.isdir(self.where(inner))
+        if is_new:
+            os.makedirs(self.where(inner), exist_ok=True)
+        return is_new
+
+    def clear(self, inner: str) -> None:
+        """Remove one of its folders, with all that it holds."""
+        if self.is_local:
+            shutil.rmtree(self.where(inner), ignore_errors=True)
+            return
+        self.remove(each.name for each in self.files(inner))
+        if self.scheme == "s3":  # pyarrow leaves a marker for a folder that it has emptied
+            with suppress(FileNotFoundError), self._at(inner) as (store, path):
+                store.delete_dir(path)
+
+    def _path(self, name: str) -> str:
+        root = self.root.replace(os.sep, "/") if self.is_local else self.root
+        return posixpath.join(root, name) if name else root
+
+    @contextmanager
+    def _at(self, name: str) -> Iterator[tuple[Any, str]]:
+        """The `pyarrow.fs` file system, and the file's path in it."""
+        try:
+            with remote.explained(self.where(name)) if self.scheme else nullcontext():
+                yield remote.file_system(self.scheme, self.root), self._path(name)
+        except FileNotFoundError:
+            raise FileNotFoundError(errno.ENOENT, "No such file", self.where(name)) from None
+
+    def _list(self, inner: str, recursive: bool) -> Any:
+        from pyarrow.fs import FileSelector
+
+        with self._at(inner) as (store, path):
+            return store.get_file_info(FileSelector(path, True, recursive))
+
+    def _for_each(self, request: Callable[[str], None], names: Iterable[str]) -> None:
+        if self.is_local:
+            list(map(request, names))
+            return
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            list(pool.map(request, names))
+
+    def _remove_empty_folders(self, names: list[str]) -> None:
+        for inner in {*map(posixpath.dirname, names)} - {"", STAGING} if self.is_local else ():
             with suppress(OSError):
-                inner.rmdir()
-
-    def make(self, inner: str) -> None:
-        (self.path / inner).mkdir(exist_ok=True)
-
-    def clear(self, inner: str) -> None:
-        shutil.rmtree(self.path / inner, ignore_errors=True)
-
-    def settle(self) -> None:
-        """Make the renames so far outlast a power cut, where the system can."""
-        with suppress(OSError):
-            descriptor = os.open(self.path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
-
-
-@dataclass(frozen=True)
-class Bucket:
-    """The same on object storage, where every write is whole and durable."""
-
-    path: Address
-
-    def __str__(self) -> str:
-        return str(self.path)
-
-    def where(self, name: str) -> str:
-        return str(self.path / name)
-
-    def exists(self) -> bool:
-        return bool(self.entries())
-
-    def entries(self) -> set[str]:
-        objects, prefixes = self.path.children()
-        return {found.address.name for found in objects} | {prefix.name for prefix in prefixes}
-
-    def sizes(self, inner: str) -> dict[str, int]:
-        return {found.address.name: found.size for found in (self.path / inner).children()[0]}
-
-    def read(self, name: str) -> bytes:
-        return (self.path / name).read()
-
-    def with_file(self, name: str, use: Callable[[Any], Any]) -> Any:
-        address = self.path / name
-
-        def request(store: Any) -> Any:
-            with store.open_input_file(address.path) as file:
-                return use(file)
-
-        return address.call(request)
-
-    def write(self, name: str, data: Any, durably: bool = True) -> None:
-        (self.path / name).write(data)
-
-    def replace(self, name: str, data: Any) -> None:
-        self.write(name, data)
-
-    def move(self, old_by_new: Mapping[str, str]) -> None:
-        """The store copies each object, so none of its bytes passes through this machine."""
-
-        def copy(new: str) -> None:
-            source, target = self.path / old_by_new[new], self.path / new
-            source.call(lambda store: store.copy_file(source.path, target.path))
-
-        _for_each(copy, old_by_new)
-        self.remove(old_by_new.values())
-
-    def remove(self, names: Iterable[str]) -> None:
-        _for_each(lambda name: (self.path / name).delete(), names)
-
-    def make(self, inner: str) -> None:
-        pass
-
-    def clear(self, inner: str) -> None:
-        address = self.path / inner
-        with suppress(FileNotFoundError):
-            address.call(lambda store: store.delete_dir(address.path))
-
-    def settle(self) -> None:
-        pass
-
-
-Folder = Disk | Bucket
+                os.rmdir(self.where(inner))
 
 
 def folder_of(given: object) -> Folder:
     """The folder at a path or an address that a user gave."""
     if isinstance(given, Folder):
         return given
-    address = address_of(given)
-    return Disk(user_path(given).absolute()) if address is None else Bucket(address)
+    if address := remote.address_of(given):
+        scheme, _, root = address.partition("://")
+        return Folder(root, scheme)
+    return Folder(str(user_path(given).absolute()))
 
 
-def _for_each(request: Callable[[str], None], names: Iterable[str]) -> None:
-    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-        list(pool.map(request, names))
+def _fsync_folder(path: str) -> None:
+    """Windows cannot open a folder, and some file systems cannot sync one."""
+    with suppress(PermissionError):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+                raise
+        finally:
+            os.close(descriptor)

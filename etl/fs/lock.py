@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import socket
 import sys
 import tempfile
@@ -13,8 +12,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import BaseFileLock, FileLock, Timeout
+
 from etl.errors import DatasetError
-from etl.fs.folder import Bucket, Disk, Folder
+from etl.fs.folder import Folder
 from etl.fs.remote import StoreError
 
 LOCK = "_lock"
@@ -22,66 +23,78 @@ LOCK = "_lock"
 LEASE_SECONDS = 120.0
 """How long a bucket stays closed to other machines after its writer was last heard of."""
 
-
-def busy(folder: Folder) -> DatasetError:
-    return DatasetError(f"Another run is writing to {folder}. Wait for it to end.")
+_SECONDS_OF_A_LOOK = 0.2  # `is_locked` holds the lock for a moment
 
 
 @contextmanager
 def locked(folder: Folder) -> Iterator[Callable[[], None]]:
     """Holds the folder. What it yields raises DatasetError if another writer has taken over."""
-    if isinstance(folder, Disk):
-        with _locked_file(folder.path / LOCK, folder):
-            yield lambda: None
-        return
-    digest = hashlib.sha256(f"{Path.home()} {folder}".encode()).hexdigest()[:24]
-    path = Path(tempfile.gettempdir(), f"mjlog-etl-{digest}.lock")
-    with _locked_file(path, folder), _leased(folder, f"{socket.gethostname()}:{path}") as confirm:
-        yield confirm
-
-
-@contextmanager
-def _locked_file(path: Path, folder: Folder) -> Iterator[None]:
-    """The lock ends with the process, and not when other code in it closes the same file."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    lock = _lock_of(folder)
     try:
-        try:
-            if sys.platform == "win32":
-                import msvcrt
-
-                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise busy(folder) from None
-        yield
+        lock.acquire(_SECONDS_OF_A_LOOK)
+    except Timeout:
+        raise DatasetError(f"Another run is writing to {folder}. Wait for it to end.") from None
+    try:
+        if folder.is_local:
+            yield lambda: None
+        else:
+            with _leased(folder, _machine(lock)) as confirm:
+                yield confirm
     finally:
-        os.close(descriptor)
+        lock.release()
+
+
+def is_locked(folder: Folder) -> bool:
+    """Whether a run is writing to it at this moment."""
+    lock = _lock_of(folder)
+    try:
+        if Path(lock.lock_file).exists():
+            with suppress(PermissionError), lock.acquire(0):
+                pass
+    except Timeout:
+        return True
+    except OSError:  # nobody writes to a read-only disk
+        return False
+    if folder.is_local:
+        return False
+    _, machine, until = _lease_in(folder)
+    return machine != _machine(lock) and until > time.time()
+
+
+def _lock_of(folder: Folder) -> BaseFileLock:
+    """A bucket's keeps out the other runs of this machine."""
+    digest = hashlib.sha256(f"{Path.home()} {folder}".encode(errors="replace")).hexdigest()[:24]
+    of_bucket = Path(tempfile.gettempdir(), f"mjlog-etl-{digest}.lock")
+    return FileLock(folder.where(LOCK) if folder.is_local else of_bucket)
+
+
+def _machine(lock: BaseFileLock) -> str:
+    return f"{socket.gethostname()}:{Path(lock.lock_file).name}"
+
+
+def _lease_in(folder: Folder) -> tuple[str, str, float]:
+    """Its holder's token and machine, and its end."""
+    try:
+        token, machine, until = json.loads(folder.read(LOCK))
+        return token, machine, float(until)
+    except (FileNotFoundError, ValueError, TypeError):
+        return "", "", 0.0
 
 
 @contextmanager
-def _leased(folder: Bucket, machine: str) -> Iterator[Callable[[], None]]:
+def _leased(folder: Folder, machine: str) -> Iterator[Callable[[], None]]:
     """A bucket has no locks, so the writer keeps an object fresh that says who it is.
 
     A lease of this machine is a dead run's, since we hold the machine's own lock.
     """
     token, ended = uuid.uuid4().hex, threading.Event()
 
-    def holder() -> tuple[str, str, float]:
-        try:
-            other_token, other_machine, until = json.loads(folder.read(LOCK))
-            return other_token, other_machine, float(until)
-        except (FileNotFoundError, ValueError, TypeError):
-            return "", "", 0.0
-
     def renew() -> None:
         folder.write(LOCK, json.dumps([token, machine, time.time() + LEASE_SECONDS]).encode())
 
     def confirm() -> None:
         with one_request:
-            if holder()[0] != token:
+            if _lease_in(folder)[0] != token:
                 raise DatasetError(f"Another run has taken over {folder}, so this one stops.")
 
     def keep_fresh() -> None:
@@ -92,7 +105,7 @@ def _leased(folder: Bucket, machine: str) -> Iterator[Callable[[], None]]:
                     renew()
 
     one_request = threading.Lock()
-    _, other_machine, until = holder()
+    _, other_machine, until = _lease_in(folder)
     if other_machine != machine and until > time.time():
         raise DatasetError(
             f"Another run is writing to {folder}, from {other_machine.partition(':')[0]}. Wait for "

@@ -9,11 +9,10 @@ LOG_FORMATS = ("mjlog", "tenhou_json", "mjai")
 class Identity(NamedTuple):
     game_id: str
     fingerprint: str
-    opening: str  # a hash of the first round, which a cut-off copy shares with a whole one
     source: str
     complete: bool
     rounds: int
-    # Unlike `fingerprint` and `opening`, these two are the same in every format.
+    # Unlike `fingerprint`, these two are the same in every format.
     play_id: str = ""
-    play_opening: str = ""
+    round_hashes: bytes = b""  # eight bytes for each round, which a partial copy shares
     log_format: str = LOG_FORMATS[0]

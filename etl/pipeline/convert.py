@@ -8,9 +8,9 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from datetime import date
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from etl.errors import UsageError
+from etl.errors import DatasetError, UsageError
 from etl.jit import compiler
 from etl.pipeline import batching
 from etl.pipeline.batching import Shard, cut_into_shards
@@ -19,7 +19,9 @@ from etl.pipeline.runners import SMALL_RUN_SHARDS, DaskCluster, Runner, local_ru
 from etl.pipeline.summary import Summary
 from etl.sources.log import printable
 from etl.sources.scan import Inputs, Scanner, count_files, resolve_inputs
-from etl.store.write.writer import Writer, open_writer
+from etl.store.manifest import FORMAT_VERSION
+from etl.store.write.writer import OptionsOfRun, Writer, open_writer
+from etl.tables.names import TABLE_NAMES
 
 if TYPE_CHECKING:
     from etl.pipeline.shard import ShardResult
@@ -74,7 +76,11 @@ def run_conversion(inputs: Inputs, out: object, options: Options) -> Summary:
             if options.scheduler
             else None
         )
-        writer = stack.enter_context(open_writer(out, options.of_dataset(), options.overwrite))
+        writer = stack.enter_context(open_writer(out, _same_as(options), options.overwrite))
+        if writer.manifest.format_version < FORMAT_VERSION:
+            from etl.pipeline.maintain.upgrade import upgrade_if_old
+
+            upgrade_if_old(writer, options)
         options = replace(options, tables=tuple(writer.manifest.parts))
         summary = Summary(0 if options.quiet else count_files(paths), options.quiet)
         stack.callback(summary.close)
@@ -102,6 +108,19 @@ def run_conversion(inputs: Inputs, out: object, options: Options) -> Summary:
             raise _no_game(summary, writer)
     summary.rows = {table: sum(rows.values()) for table, rows in writer.manifest.parts.items()}
     return summary
+
+
+def _same_as(options: Options) -> OptionsOfRun:
+    def check(stored: dict[str, Any] | None) -> dict[str, Any]:
+        ours = options.of_dataset()
+        if stored and options.tables == TABLE_NAMES and "walls" in stored["tables"]:
+            ours["tables"] = stored["tables"]
+        for name in ours:
+            if stored and stored.get(name, ours[name]) != ours[name]:
+                raise DatasetError(f"The dataset was made with another --{name} than this run has.")
+        return ours
+
+    return check
 
 
 def no_log_in(paths: list[str]) -> UsageError:

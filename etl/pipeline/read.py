@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 
 import pandas as pd
 
@@ -13,8 +12,9 @@ from etl.pipeline.opening import holds_a_log
 from etl.pipeline.options import make_options
 from etl.pipeline.shard import ShardConverter
 from etl.sources.scan import Inputs, Scanner, is_stream, resolve_inputs
+from etl.store.copies import KeptCopies
 from etl.store.files.parts import change_games
-from etl.store.ledger.index import Ledger
+from etl.store.ledger.entries import error_row, settle
 from etl.store.manifest import is_dataset
 from etl.store.read.dataset import Dataset, game_batches
 from etl.store.read.query import Query, Where
@@ -86,18 +86,17 @@ def _from_logs(
     if not any(map(is_stream, paths)) and not holds_a_log(Scanner(verify=False).scan(paths)):
         raise no_log_in(paths)
     options = make_options({"tables": list(tables), "keep_partial": keep_partial})
-    with closing(Ledger("")) as ledger:  # a temporary one
-        # A batch that has been handed out cannot be taken back.
-        ledger.rivals.may_replace_earlier_runs = False
-        for part, shard in enumerate(cut_into_shards(Scanner().scan(paths), size), 1):
-            converter = ShardConverter(options)
-            entries = converter.convert(shard.logs) + shard.archives
-            ledger.start_run(part)
-            changes = ledger.record(entries, part)
-            ledger.finish_run()
-            refusals += changes.refusals
-            batch = converter.builder.finish_for_replay(changes.kept)
-            if renamed := changes.renamed(entries):
-                batch.update({name: change_games(name, batch[name], renamed) for name in batch})
-            batch["errors"] = table_from_rows("errors", ledger.error_rows(part))
-            yield batch
+    kept = KeptCopies()
+    for shard in cut_into_shards(Scanner().scan(paths), size):
+        converter = ShardConverter(options)
+        entries = converter.convert(shard.logs) + shard.archives
+        settled, ids = settle(entries, kept)
+        refusals += [entry.error for entry in settled if entry.error]
+        batch = converter.builder.finish_for_replay([game_id is not None for game_id in ids])
+        own_ids = (entry.game.game_id for entry in entries if entry.game)
+        if renamed := {
+            old: new for old, new in zip(own_ids, ids, strict=True) if new and new != old
+        }:
+            batch.update({name: change_games(name, batch[name], renamed) for name in batch})
+        batch["errors"] = table_from_rows("errors", [error_row(e) for e in settled if e.error])
+        yield batch

@@ -142,7 +142,7 @@ class ShardConverter:
         )
 
     def _add(self, log: Log, reading: _Reading) -> Entry:
-        game, log_id, log_format = reading
+        game, log_id, _ = reading
         id_text, started_at = (log_id.text, log_id.started_at) if log_id else (None, None)
         if isinstance(game, Game):
             try:
@@ -152,7 +152,7 @@ class ShardConverter:
                 return Entry(log.key, log.stamp, CONVERTED, identity, log_id=id_text)
             except LogError as error:
                 game = error
-        entry = Entry(log.key, log.stamp, FILTERED, log_id=id_text, log_format=log_format)
+        entry = Entry(log.key, log.stamp, FILTERED, log_id=id_text)
         return entry if game is None else _refused(log, entry, game)
 
 

@@ -10,7 +10,7 @@ from typing import NoReturn
 from tqdm import tqdm
 
 from etl.errors import LogError
-from etl.store.ledger.entries import IGNORED, OUTCOMES, POSTPONED
+from etl.store.ledger.entries import IGNORED, OUTCOMES
 
 _REFUSALS_SHOWN = 5
 
@@ -43,9 +43,7 @@ class Summary:
 
     @property
     def counts(self) -> dict[str, int]:
-        counts = {outcome: self._counts[outcome] for outcome in OUTCOMES}
-        counts[IGNORED] += self._counts[POSTPONED]
-        return counts
+        return {outcome: self._counts[outcome] for outcome in OUTCOMES}
 
     @property
     def found_a_log(self) -> bool:
@@ -94,11 +92,6 @@ class Summary:
             lines.append(
                 f"no walls for {games:,} of the games: the seed has the form that Tenhou used "
                 "until July 2009, from which no wall can be worked out"
-            )
-        if logs := self._counts[POSTPONED]:
-            lines.append(
-                f"{logs:,} logs in Tenhou's JSON or mjai were ignored, since this dataset's format "
-                "holds only mjlog: run `mjlog-etl upgrade` on it, and convert them again"
             )
         if self.unknown_tags:
             tags = ", ".join(

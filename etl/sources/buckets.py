@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from fnmatch import fnmatchcase
 from typing import Any
 
-from etl.fs.remote import Address, NoAnswerError, Stored, StoreError
+from etl.sources.address import Address, NoAnswerError, Stored, StoreError
 from etl.sources.folders import DATASET_MARKS, WILDCARD
 from etl.sources.log import MAX_LOG_BYTES
 

@@ -12,8 +12,8 @@ from typing import IO, cast
 
 from etl.errors import UsageError
 from etl.fs.paths import path_text
-from etl.fs.remote import Address, NoAnswerError, Stored, StoreError, address_of
 from etl.sources import buckets
+from etl.sources.address import Address, NoAnswerError, Stored, StoreError, address_of
 from etl.sources.compression import cause_of
 from etl.sources.containers import Opener, Settings
 from etl.sources.folders import files_in, matches_of

@@ -5,13 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 Columns = Mapping[str, Sequence[str]]
 """The names of each table's columns, in order."""
 
-FORMAT_1_TABLES = frozenset(
-    {
-        *("games", "players", "rounds", "player_rounds", "turns", "calls", "wins"),
-        *("yaku", "events", "errors", "waits", "candidates", "decisions", "walls"),
-    }
-)
-
 
 def columns_in_version(tables: Iterable[str], version: int) -> dict[str, list[str]]:
     """The columns that the registry gives these tables, up to that format version."""

@@ -5,6 +5,7 @@ and it stands in for a manifest that was lost, damaged, or put back from an earl
 """
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 from xxhash import xxh3_64_hexdigest
 
 from etl.errors import DatasetError
-from etl.fs.folder import Bucket, Folder, folder_of
+from etl.fs.folder import Folder, folder_of
 from etl.store.columns import columns_in_version
 from etl.store.summary import Summary, passes, probes_of
 from etl.tables.names import TABLE_NAMES
@@ -128,9 +129,9 @@ def number_of(name: str) -> int | None:
 
 def is_dataset(path: object) -> bool:
     folder = folder_of(path)
-    if isinstance(folder, Bucket):
-        return (folder.path / MANIFEST).info() is not None
-    return (folder.path / MANIFEST).is_file() or (folder.path / BACKUP).is_file()
+    if folder.is_local:  # which is asked of every input, and needs no pyarrow
+        return any(os.path.isfile(folder.where(name)) for name in (MANIFEST, BACKUP))
+    return folder.info(MANIFEST) is not None
 
 
 def read_manifest(dataset: object) -> Manifest:

@@ -152,7 +152,7 @@ def test_a_dataset_inside_the_input_is_not_read(logs):
 
 
 def test_a_second_writer_is_turned_away(logs, out):
-    first = open_writer(out, make_options({}).of_dataset(), False)
+    first = open_writer(out, lambda stored: make_options({}).of_dataset())
     with first, pytest.raises(etl.DatasetError, match="Another run"):
         convert(logs, out)
     assert convert(logs, out) == {"converted": 2}

@@ -8,6 +8,7 @@ from importlib import import_module
 from unittest import mock
 
 import etl
+from etl.pipeline.options import make_options
 from etl.store.ledger.index import Ledger
 
 
@@ -64,3 +65,7 @@ def fingerprints(out):
 
 def parts_of(out):
     return {str(path.relative_to(out)): path.read_bytes() for path in out.glob("[a-z]*/part-*")}
+
+
+def usual_options(stored):
+    return make_options({}).of_dataset()

@@ -9,14 +9,13 @@ import pytest
 
 import etl
 from etl.fs.remote import address_of
-from etl.pipeline.options import make_options
 from etl.store.manifest import read_manifest
 from etl.store.write.writer import open_writer
 from tests.datasets.make import DATASETS
 from tests.logs import SAMPLES, assert_same_contents, convert, write_logs
 from tests.paths import THOROUGH
 from tests.pipeline.processes import converting, dask_cluster, stored_games, wait_until
-from tests.store.slips import command, fingerprints
+from tests.store.slips import command, fingerprints, usual_options
 
 SHARD = 150 if THOROUGH else 4
 
@@ -119,7 +118,7 @@ def test_a_prefix_that_is_not_ours_is_left_alone(bucket, logs):
 
 
 def test_one_writer_at_a_time(bucket, logs):
-    lock, options = address_of(bucket) / "_lock", make_options({}).of_dataset()
+    lock, options = address_of(bucket) / "_lock", usual_options
     with open_writer(bucket, options), pytest.raises(etl.DatasetError, match="Another run"):
         convert(logs, bucket)
     lock.write(json.dumps(["token", "elsewhere:", time.time() + 60]).encode())

@@ -9,9 +9,8 @@ import pytest
 import etl
 from etl.export.files import export
 from etl.mahjong.identity import Identity
-from etl.pipeline.options import make_options
-from etl.store.ledger.entries import CONVERTED, Entry
-from etl.store.ledger.index import Ledger
+from etl.store.copies import kept_ids
+from etl.store.ledger.digests import DIGESTED_TABLES, rows_per_game_in
 from etl.store.write.writer import Writer, open_writer
 from tests.datasets.make import DATASETS
 from tests.logs import (
@@ -24,7 +23,7 @@ from tests.logs import (
     run_in_memory,
     write_logs,
 )
-from tests.store.slips import command
+from tests.store.slips import usual_options
 
 ID = made_up_id(7)
 
@@ -120,25 +119,22 @@ def test_a_replay_keeps_what_the_engine_scored(mjai, out, tmp_path):
     assert_same_contents(out, tmp_path / "expected")
 
 
-def test_format_1_ignores_other_formats_until_it_is_upgraded(mjai, out, tmp_path, capsys):
+def test_format_1_is_upgraded_to_take_other_formats(mjai, out, tmp_path, caplog):
     shutil.copytree(DATASETS / "v1-parquet", out)
     logs = write_logs(tmp_path / "logs", [mjai[0], mjai[1][:3000]], "{}.mjson")
-    for _ in range(2):
-        assert command("convert", logs, "-o", out, "--tables", "all") == 0
-        said = capsys.readouterr()
-        assert "2 ignored" in said.out and "mjlog-etl upgrade" in said.err
-    assert (len(etl.load(out, "games")), len(etl.load(out, "errors"))) == (2, 1)
-    etl.upgrade(out, quiet=True)
-    assert convert(logs, out, tables="all") == {"converted": 1, "refused": 1}
+    assert convert(logs, out, tables="all", quiet=False) == {"converted": 1, "refused": 1}
+    assert "from format version 1 to 3" in caplog.text
+    assert (len(etl.load(out, "games")), len(etl.load(out, "errors"))) == (3, 2)
 
 
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_a_worker_process_does_not_write_a_copy_that_would_lose(overwrite, out, tmp_path):
     convert(write_logs(tmp_path / "logs", [FOUR]), out)
     entries, tables = run_in_memory([FOUR, THREE])
-    with open_writer(out, make_options({}).of_dataset(), overwrite) as writer:
+    with open_writer(out, usual_options, overwrite) as writer:
         staging = pickle.loads(pickle.dumps(writer.staging))
-        staged = staging.write(entries, {"games": tables["games"]}, {"games": [1, 1]})
+        few = {name: tables[name] for name in DIGESTED_TABLES}
+        staged = staging.write(entries, few, rows_per_game_in(few))
     assert staged.files["games"].rows == (2 if overwrite else 1)
 
 
@@ -164,11 +160,10 @@ def test_a_run_that_keeps_replacing_games_still_commits(out, tmp_path, monkeypat
 
 def test_the_same_copy_and_id_are_kept_in_any_order():
     def copy(source, log_format, rounds=8, game_id=None):
-        own = f"fp-{source}"
-        game = Identity(
-            game_id or own, own, own, source, rounds == 8, rounds, f"p{rounds}", "o", log_format
+        own, hashes = f"fp-{source}", bytes(range(8 * rounds))
+        return Identity(
+            game_id or own, own, source, rounds == 8, rounds, f"p{rounds}", hashes, log_format
         )
-        return Entry(source, "1", CONVERTED, game)
 
     copies = [
         copy("a", "mjlog", rounds=7),
@@ -177,9 +172,5 @@ def test_the_same_copy_and_id_are_kept_in_any_order():
         copy("d", "tenhou_json"),
     ]
     for order in permutations(copies):
-        for batches in ([order], [[entry] for entry in order]):
-            ledger = Ledger()
-            for part, batch in enumerate(batches, 1):
-                ledger.record(list(batch), part)
-            assert ledger.db.execute("SELECT game_id, source FROM stored").fetchall() == [(ID, "c")]
-            ledger.close()
+        kept = zip(order, kept_ids(order), strict=True)
+        assert [(game.source, game_id) for game, game_id in kept if game_id] == [("c", ID)]

@@ -10,12 +10,18 @@ import pytest
 
 import etl
 from etl.pipeline.maintain.upgrade import upgrade
-from etl.pipeline.options import make_options
 from etl.store.write.writer import open_writer
 from tests.datasets.make import DATASETS
 from tests.logs import FOUR, SAMPLES, THREE, convert, made_up_id, write_logs
 from tests.paths import ROOT
-from tests.store.slips import command, fingerprints, flip_a_bit, killed_after, parts_of
+from tests.store.slips import (
+    command,
+    fingerprints,
+    flip_a_bit,
+    killed_after,
+    parts_of,
+    usual_options,
+)
 
 LEDGER, MANIFEST, BACKUP = "_ledger.sqlite", "_manifest.json", "_manifest.backup"
 CUT = FOUR[: FOUR.rindex("<INIT")]
@@ -196,7 +202,7 @@ def test_a_part_that_is_put_back_after_a_repair_is_listed_again(out, logs, tmp_p
     games = sorted(fingerprints(out))
     (file,) = (out / "games").iterdir()
     copy = file.rename(tmp_path / "copy")
-    assert command("check", out, "--repair") == 0
+    assert command("check", out, "--repair", "--allow-loss") == 0
     assert not fingerprints(out)
     shutil.copytree(out / "_set_aside", out, dirs_exist_ok=True)
     shutil.rmtree(out / "_set_aside")
@@ -229,7 +235,7 @@ def test_overwrite_replaces_a_dataset_whatever_its_state(out, logs):
 
 def test_reading_our_own_files_does_not_let_a_second_writer_in(logs, tmp_path):
     out = tmp_path / "data"
-    with open_writer(out, make_options({}).of_dataset()):
+    with open_writer(out, usual_options):
         for path in filter(os.path.isfile, out.iterdir()):
             path.read_bytes()
         for second in (lambda: convert(logs, out), lambda: convert(logs, out, overwrite=True)):

@@ -103,10 +103,11 @@ def test_small_parts_are_merged_and_info_says_so(workers, tmp_path, monkeypatch,
     assert "upgrade" not in capsys.readouterr().out
     assert convert(sorted(logs.iterdir()), out, tables=tables) == {"already_done": 11, "refused": 2}
     (logs / "000.xml").rename(logs / f"{made_up_id()}.xml")
-    assert convert(logs / f"{made_up_id()}.xml", out, tables=tables) == {"duplicates": 1}
+    assert convert(logs / f"{made_up_id()}.xml", out, tables=tables) == {"converted": 1}
+    assert len(fingerprints(out)) == 11
 
 
-def test_it_names_the_tables_that_it_lacks_or_cannot_make(tmp_path, capsys):
+def test_it_names_the_tables_that_it_lacks_or_cannot_make(tmp_path, caplog):
     few, usual = tmp_path / "few", tmp_path / "usual"
     convert(write_logs(tmp_path / "logs", [FOUR]), few, tables="rounds,player_rounds,wins,players")
     with pytest.raises(etl.DatasetError, match="lacks events, yaku"):
@@ -117,7 +118,7 @@ def test_it_names_the_tables_that_it_lacks_or_cannot_make(tmp_path, capsys):
     assert etl.Dataset(usual).tables == list(DEFAULT_TABLES)
     upgrade(etl.Dataset(usual), tables="all")
     assert etl.Dataset(usual).tables == REPLAYED
-    assert "`walls` cannot be added" in capsys.readouterr().err
+    assert "`walls` cannot be added" in caplog.text
     with pytest.raises(etl.DatasetError, match="is not a dataset"):
         upgrade(tmp_path / "missing")
     assert not (tmp_path / "missing").exists()
@@ -135,7 +136,7 @@ def test_it_refuses_events_that_were_changed(tmp_path):
         upgrade(out, quiet=True)
     assert parts_of(out) == before
     (out / "games" / part.name).unlink()
-    assert command("check", out, "--repair") == 0
+    assert command("check", out, "--repair", "--allow-loss") == 0
     assert upgrade(out, quiet=True)["games"] == 0
 
 
@@ -151,7 +152,7 @@ def test_the_dataset_opens_wherever_an_upgrade_is_killed(tmp_path):
         assert [len(os.listdir(out / table)) for table in etl.Dataset(out).tables] == [1] * 14
         if not kills:
             break
-    assert versions == {1, 2}
+    assert versions == {1, 3}
 
 
 def test_a_reader_that_an_upgrade_overtook_is_told_to_open_again(old):

@@ -1,64 +1,88 @@
 """`check --repair`: make a whole dataset of what is left of one. It deletes no game.
 
-Parts that the manifest lacks are listed again. A damaged file is made again from the events if
-it can be; if not, its whole part is moved out of the way, so that every other game loads.
+Parts that the manifest lacks are listed again, and a damaged file is made again from the events.
+Where that fails, the whole part must be set aside, which takes the user's consent.
 """
 
-from collections.abc import Iterable
-from contextlib import closing, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
+
+import pyarrow as pa
 
 from etl.errors import DatasetError
 from etl.fs.folder import STAGING, Folder
 from etl.pipeline.maintain import salvage
 from etl.pipeline.maintain.check import damaged_parts
-from etl.pipeline.maintain.upgrade import NOT_REPLAYED, replay
-from etl.store.files.parts import DamagedPartError, read_part, read_table
-from etl.store.ledger.catching_up import identities_in, takes_any_format
-from etl.store.ledger.entries import CONVERTED, Entry
-from etl.store.ledger.index import Ledger
+from etl.pipeline.maintain.rescoring import RESCORED, rescored_games
+from etl.pipeline.maintain.rewriting import NOT_REPLAYED, Files, can_replay, tables_of
+from etl.pipeline.maintain.upgrade import upgrade
+from etl.store.copies import KeptCopies
+from etl.store.files.parts import DamagedPartError, read_part
+from etl.store.ledger.catching_up import stored_copies
 from etl.store.manifest import (
+    FORMAT_VERSION,
     MANIFEST,
     Manifest,
     NoManifestError,
+    Part,
     number_of,
     recover_manifest,
     stale_copies,
 )
 from etl.store.write import claim
-from etl.store.write.draft import Draft
-from etl.store.write.staging import Staging
-from etl.tables.stored_games import SOURCE_TABLES
+from etl.store.write.transaction import Transaction
+from etl.tables.schema import schema_of
+from etl.tables.stored_games import SOURCE_TABLES, stored_games
 
 # Every game has rows in these, so a part without such a file has lost it.
-_NEVER_EMPTY = ("games", "players", "rounds", "player_rounds", "events")
+_NEVER_EMPTY = {"games", "players", "rounds", "player_rounds", "turns", "events"}
 
 
-def repair(folder: Folder) -> list[str]:
-    """Returns what it did, a line each. The ledger catches up in the next run."""
+def repair(folder: Folder, allow_loss: bool = False) -> list[str]:
+    """Returns what it did, a line each. The ledger catches up in the next run.
+
+    Raises DatasetError, and changes nothing, if games would leave and that is not allowed.
+    """
     if not claim.parts_in(folder):
         recover_manifest(folder)  # which says that it is no dataset, if it is none
     with claim.claimed(folder) as confirm:
-        sizes = claim.parts_in(folder)
-        manifest, done = _manifest_to_mend(folder, sizes)
-        left_over, unknown = claim.sort_unlisted(folder, manifest, sizes)
-        folder.remove(left_over)
+        files = claim.files_in_tables(folder)
+        parts = [path for path in files if claim.number_in(path)]
+        manifest, done = _manifest_to_mend(folder, parts)
+        orphans, unknown = claim.sort_unlisted(folder, manifest, parts)
+        manifest.next_part = max([manifest.next_part, *(claim.number_in(p) + 1 for p in parts)])
+        mender = _Mender(Transaction(folder, manifest, confirm), done)
+        try:
+            lost = mender.mend(unknown, damaged_parts(folder, manifest))
+            if lost and not allow_loss:
+                raise _refusal(folder, lost, mender.causes_of_loss)
+        except BaseException:
+            mender.transaction.abandon()
+            raise
+        strays = [path for path in files if not claim.number_in(path)]
+        done += [f"moved {path} to {claim.SET_ASIDE}, since it is no part" for path in strays]
+        done += [f"removed {len(orphans):,} files that a stopped run had left"] if orphans else []
+        folder.remove(orphans)
+        claim.set_aside(folder, [path for path in (*mender.set_aside, *strays) if path in files])
+        has_new_files = bool(done) and bool(mender.transaction.commit())
         folder.clear(STAGING)
-        folder.make(STAGING)
-        manifest.next_part = max([manifest.next_part, *(claim.number_in(p) + 1 for p in sizes)])
-        mender = _Mender(Draft(folder, manifest, confirm), done)
-        damaged = damaged_parts(folder, manifest) | mender.list_again(unknown)
-        mender.mend(damaged, may_be_replaced=bool(unknown))
-        if unknown:
-            mender.drop_older_copies()
-        if done:
-            claim.set_aside(folder, [path for path in mender.set_aside if path in sizes])
-            mender.draft.publish()
-        folder.clear(STAGING)
+    if has_new_files and manifest.format_version < FORMAT_VERSION:
+        upgrade(folder, quiet=True)  # type: ignore[arg-type]
+        done.append(f"upgraded it to format version {FORMAT_VERSION}, like the files made again")
     return done
 
 
-def _manifest_to_mend(folder: Folder, paths: Iterable[str]) -> tuple[Manifest, list[str]]:
+def _refusal(folder: Folder, games: int, causes: list[str]) -> DatasetError:
+    return DatasetError(
+        f"{games:,} game{'s' * (games != 1)} would leave {folder}, so nothing was changed. These "
+        f"files cannot be made again: {'; '.join(causes[:5])}{'; ...' * (len(causes) > 5)}. Put "
+        f"good copies back, or add --allow-loss, which moves their parts to {claim.SET_ASIDE}, and "
+        "then convert the logs again."
+    )
+
+
+def _manifest_to_mend(folder: Folder, paths: list[str]) -> tuple[Manifest, list[str]]:
     with suppress(NoManifestError):
         manifest = recover_manifest(folder)
         stored = [f"games/{name}" for name in manifest.parts["games"]]
@@ -72,11 +96,35 @@ def _manifest_to_mend(folder: Folder, paths: Iterable[str]) -> tuple[Manifest, l
 
 
 class _Mender:
-    def __init__(self, draft: Draft, done: list[str]) -> None:
-        self.draft, self.set_aside = draft, list[str]()
-        self._folder, self._manifest, self._done = draft.folder, draft.manifest, done
+    """It only prepares a transaction, and touches no file of the dataset."""
 
-    def list_again(self, paths: list[str]) -> dict[str, str]:
+    def __init__(self, transaction: Transaction, done: list[str]) -> None:
+        self.transaction, self._done = transaction, done
+        self._folder, self._manifest = transaction.folder, transaction.manifest
+        self.set_aside: list[str] = []
+        self.causes_of_loss: list[str] = []
+        self._leaving: set[str] = set()  # the ids of the games in parts that are set aside
+        self._unnamed = 0  # how many more, of which no file can be read
+
+    def mend(self, unknown: list[str], damaged: dict[str, str]) -> int:
+        """Returns how many games leave the dataset."""
+        self._folder.make(STAGING)
+        listed = self._count_games()
+        damaged = damaged | self._list_again(unknown)
+        relisted = self._count_games() - listed
+        for name, tables in salvage.by_name(damaged).items():
+            causes = "; ".join(f"{table}/{name}: {damaged[f'{table}/{name}']}" for table in tables)
+            self._done.append(f"{causes}; {self._mend_part(name, tables, causes)}")
+        conflicts = self._drop_duplicates() if unknown else 0
+        for name in self._manifest.filled("games") if self._leaving else ():
+            self._leaving -= self._ids_in("games", self.transaction.files_of(name)["games"])
+        # An old manifest lists parts that are gone because newer ones replaced them.
+        return len(self._leaving) + max(self._unnamed - relisted, 0) + conflicts
+
+    def _count_games(self) -> int:
+        return sum(self._manifest.parts["games"].values())
+
+    def _list_again(self, paths: list[str]) -> dict[str, str]:
         """Returns what is wrong with those that cannot be listed, by path."""
         damaged = {}
         for name, tables in reversed(salvage.by_name(paths).items()):
@@ -87,11 +135,11 @@ class _Mender:
                     damaged[f"{table}/{name}"] = error.cause
                     continue
                 if file.rows:
-                    self.draft.enlist(table, name, file)
+                    self._manifest.add(table, name, file)
                 else:
-                    self.draft.dropped.append(file.path)
+                    self.transaction.dropped.append(file.path)
             if files := self._manifest.files_of(name):
-                for table in {*_NEVER_EMPTY, "turns"} & self._manifest.parts.keys() - {*tables}:
+                for table in _NEVER_EMPTY & self._manifest.parts.keys() - {*tables, *files}:
                     damaged[f"{table}/{name}"] = "it is missing"
                 if "games" in files:
                     self._done.append(f"listed {name} again, with {files['games'].rows:,} games")
@@ -99,64 +147,115 @@ class _Mender:
             self._done.append("listed the files that the manifest lacked")
         return damaged
 
-    def mend(self, damaged: dict[str, str], may_be_replaced: bool) -> None:
-        """`may_be_replaced`: the manifest was an old one, so it may list parts that are gone."""
-        for name, tables in salvage.by_name(damaged).items():
-            causes = "; ".join(f"{table}/{name}: {damaged[f'{table}/{name}']}" for table in tables)
-            games = self._manifest.parts["games"].get(name)
-            for table in tables:
-                self._set_aside(table, name)
-            remade = [table for table in tables if table not in NOT_REPLAYED]
-            if games and remade and self._remake(name, remade):
-                outcome = "made again from the events"
-            elif remade and (rest := self._manifest.files_of(name)):
-                for table in rest:
-                    self._set_aside(table, name)
-                outcome = f"the rest of the part is now in {claim.SET_ASIDE}"
-                if games:
-                    outcome += f"; convert the logs of its {games:,} games again"
-            else:
-                outcome = "no longer listed"
-                if games and remade and not may_be_replaced:
-                    outcome += f"; convert the logs of its {games:,} games again"
-            self._done.append(f"{causes}; {outcome}")
+    def _mend_part(self, name: str, damaged: list[str], causes: str) -> str:
+        """Returns what became of it."""
+        before = self._manifest.files_of(name)
+        for table in damaged:
+            self._set_aside(table, name)
+        rest = self._manifest.files_of(name)
+        games = before["games"].rows if "games" in before else 0
+        lost = [table for table in damaged if table not in NOT_REPLAYED]
+        if rest and "walls" in damaged:
+            self._done.append(
+                f"the games of {name} have no walls until you convert their logs again"
+            )
+        if not lost or not (rest or games):
+            return "no longer listed"
+        if "games" in rest and self._remake(name, lost, before):
+            return "made again from the events"
+        self.causes_of_loss.append(causes)
+        if rest:
+            table = min(rest, key=lambda table: (table not in _NEVER_EMPTY, rest[table].rows))
+            games = len(ids := self._ids_in(table, rest[table]))
+            self._leaving |= ids
+        else:
+            self._unnamed += games
+        for table in rest:
+            self._set_aside(table, name)
+        return (
+            f"the part is now in {claim.SET_ASIDE}; convert the logs of its {games:,} games again"
+        )
 
-    def drop_older_copies(self) -> None:
-        """A run that replaced a game had written the rest of its part again, under a new name."""
-        names = sorted(self._manifest.filled("games"), key=lambda name: number_of(name) or 0)
-        with closing(Ledger("")) as ledger:  # a temporary one
-            ledger.any_format = takes_any_format(self._manifest)
-            ledger.rivals.may_replace_earlier_runs = False
-            for run, name in enumerate(reversed(names), 1):
-                games = identities_in(partial(self.draft.read, name=name), self._manifest)
-                ledger.start_run(run)
-                kept = ledger.record([Entry("", "", CONVERTED, game) for game in games], run).kept
-                ledger.finish_run()
-                if older := [g.game_id for g, stays in zip(games, kept, strict=True) if not stays]:
-                    self.draft.change_games(name, dict.fromkeys(older))
-                    self._done.append(f"took {len(older):,} older copies of games out of {name}")
+    def _remake(self, name: str, lost: list[str], before: Files) -> bool:
+        """The part gets a new name, so that no file ever changes under its old one."""
+        manifest, staging = self._manifest, self.transaction.staging
+        if not can_replay(manifest) or not {*lost} & {*SOURCE_TABLES} <= {*RESCORED}:
+            return False
+        if not manifest.parts.keys() >= {*lost}:
+            return False
+        stored = {table: self._read(name, table) for table in manifest.parts if table != "errors"}
+        rescored = {*lost} & {*RESCORED}
+        try:
+            games = rescored_games(stored, rescored) if rescored else stored_games(stored)
+            made, _ = tables_of(games, list(manifest.parts))
+        except DatasetError:
+            return False
+        remade = staging.write_tables({table: made[table] for table in lost})
+        if rescored and not _agrees_with_the_logs(made, remade, stored, before):
+            self._folder.remove(file.path for file in remade.values())
+            return False
+        rest = staging.write_tables({t: rows for t, rows in stored.items() if t not in lost})
+        self.transaction.drop_part(name)
+        self.transaction.add(self.transaction.new_number(), rest | remade)
+        return True
+
+    def _drop_duplicates(self) -> int:
+        """A run that replaced a game had written the rest of its part again, under a new name.
+
+        Returns how many games leave because another game has their id.
+        """
+        names = sorted(self._manifest.filled("games"), key=lambda name: -(number_of(name) or 0))
+        parts = [stored_copies(partial(self._read, name), self._manifest) for name in names]
+        copies = [copy._replace(is_from_earlier_run=True) for part in parts for copy in part]
+        kept = KeptCopies(are_all_whole=all(copy.complete for copy in copies))
+        verdicts, ids, _ = kept.add_all(copies)
+        conflicts, end = 0, 0
+        for name, part in zip(names, parts, strict=True):
+            own = slice(end, end := end + len(part))
+            pairs = zip(part, ids[own], strict=True)
+            if not (new_ids := {copy.game_id: new for copy, new in pairs if new != copy.game_id}):
+                continue
+            changed = self.transaction.staging.change_games(
+                (self.transaction.files_of(name), new_ids)
+            )
+            if count := sum(verdict.conflict is not None for verdict in verdicts[own]):
+                conflicts += count
+                self.causes_of_loss.append(f"games/{name}: newer games have the ids of {count:,}")
+                for table in self._manifest.files_of(name):
+                    self._set_aside(table, name)
+            self.transaction.drop_part(name)
+            self.transaction.add(self.transaction.new_number(), changed)
+            self._done.append(f"took {len(new_ids):,} duplicate games out of {name}")
+        return conflicts
 
     def _set_aside(self, table: str, name: str) -> None:
         if name in self._manifest.parts.get(table, ()):
-            self.draft.unlist(table, name)
+            self._manifest.remove(table, name)
+            self.transaction.added.pop(f"{table}/{name}", None)
         self.set_aside.append(f"{table}/{name}")
 
-    def _remake(self, name: str, tables: list[str]) -> bool:
-        """The part gets a new name, so that no file ever changes under its old one."""
-        manifest, folder = self._manifest, self._folder
-        if not manifest.parts.keys() - set(tables) >= set(SOURCE_TABLES):
-            return False
-        if not manifest.parts.keys() >= set(tables):
-            return False
-        try:
-            stored = {table: read_table(folder, manifest, table, name) for table in SOURCE_TABLES}
-            made, _ = replay(stored, list(manifest.parts))
-        except DatasetError:
-            return False
-        write = Staging.of(folder, manifest).write_table
-        files = {table: write(table, made[table]) for table in tables if len(made[table])}
-        for table, file in manifest.files_of(name).items():
-            files[table] = write(table, read_part(folder, table, file, manifest.columns[table]))
-            self.draft.drop(table, name)
-        self.draft.add(self.draft.new_number(), files)
+    def _read(self, name: str, table: str) -> pa.Table:
+        columns = self._manifest.columns[table]
+        if file := self.transaction.files_of(name).get(table):
+            return read_part(self._folder, table, file, columns)
+        return schema_of(table, tuple(columns)).empty_table()
+
+    def _ids_in(self, table: str, file: Part) -> set[str]:
+        ids = read_part(self._folder, table, file, ["game_id"])["game_id"]
+        return set(ids.cast(pa.string()).unique().to_pylist())
+
+
+def _agrees_with_the_logs(
+    made: Mapping[str, pa.Table], remade: Files, stored: Mapping[str, pa.Table], before: Files
+) -> bool:
+    """Whether our own scoring has given what the lost files held, as far as anything shows it."""
+    rescored = [table for table in RESCORED if table in remade and table in before]
+    if rescored and all(remade[table].checksum == before[table].checksum for table in rescored):
         return True
+    if any(remade[table].rows != before[table].rows for table in rescored):
+        return False
+    if not len(stored["wins"]):
+        is_mjlog = set(made["games"]["log_format"].to_pylist()) == {"mjlog"}
+        return is_mjlog and all(made["wins"]["verified"].to_pylist())
+    figures = ["han", "dora", "ura", "red", "verified"]
+    return all(made["wins"][name].equals(stored["wins"][name]) for name in figures)

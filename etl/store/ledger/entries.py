@@ -1,76 +1,80 @@
-"""What can become of an input, and which of two copies of a game is kept."""
+"""What can become of an input."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from etl.errors import LogError
-from etl.mahjong.identity import LOG_FORMATS, Identity
+from etl.mahjong.identity import Identity
+from etl.store.copies import Copy, KeptCopies, Verdict, copy_of, is_same_input
 
 CONVERTED, ALREADY_DONE, DUPLICATE = "converted", "already_done", "duplicates"
 FILTERED, REFUSED, IGNORED = "filtered", "refused", "ignored"
 OUTCOMES = (CONVERTED, ALREADY_DONE, DUPLICATE, FILTERED, REFUSED, IGNORED)
 INTACT = "intact"  # an archive that was read to its end; it is not counted
-POSTPONED = "postponed"  # in a format that the dataset takes once upgraded; counted as ignored
 
 
 class Entry(NamedTuple):
     """What became of one log, before it is held against the games that are stored."""
 
-    key: str
+    key: str  # of its input, with no path in it; a member's is its archive's, `/` and its name
     stamp: str
     outcome: str
     game: Identity | None = None
     error: LogError | None = None
     log_id: str | None = None
     is_archive: bool = False
-    log_format: str = LOG_FORMATS[0]  # of a log that gave no game
-
-    @property
-    def is_mjlog(self) -> bool:
-        return (self.game or self).log_format == LOG_FORMATS[0]
 
 
-class Copy(NamedTuple):
-    """A game, as far as the ledger needs it to know its other copies."""
-
-    game_id: str
-    play: str  # the same for every whole copy
-    opening: str  # the same for cut-off copies too; equal to `play` if it is not known
-    complete: bool
-    rounds: int
-    format_rank: int
-    source: str
-    lent_id: bool = False  # its id is that of another copy
-
-    @property
-    def has_log_id(self) -> bool:
-        return not self.game_id.startswith("fp-")
-
-    def is_same_game(self, stored: "Copy") -> bool:
-        if self.play == stored.play:
-            return True
-        if self.complete and stored.complete:
-            return False
-        is_unknown = stored.opening == stored.play
-        return self.opening == stored.opening or (is_unknown and self.game_id == stored.game_id)
-
-    def beats(self, other: "Copy", in_same_run: bool) -> bool:
-        """More of the game wins, then the richer format.
-
-        Within a run, so do a log id and then the least source, whichever copy came first.
-        """
-        compared = 5 if in_same_run else 3
-        return self._flaws()[:compared] < other._flaws()[:compared]
-
-    def _flaws(self) -> tuple[bool, int, int, bool, str]:
-        lacks_id = self.lent_id or not self.has_log_id
-        return not self.complete, -self.rounds, self.format_rank, bool(lacks_id), self.source
+def copies_in(entries: Sequence[Entry], digests: Iterable[bytes] = ()) -> list[Copy]:
+    """Of the entries that have a game."""
+    each = iter(digests)
+    return [copy_of(entry.game, entry.key, next(each, b"")) for entry in entries if entry.game]
 
 
-def copy_of(game: Identity, any_format: bool) -> Copy:
-    """A dataset without `play_id` holds only mjlog, and knows its games by their fingerprints."""
-    if any_format and game.play_id:
-        play, opening = game.play_id, game.play_opening
+def settle(entries: Sequence[Entry], kept: KeptCopies) -> tuple[list[Entry], list[str | None]]:
+    """The entries with the outcomes that a conversion gives them, and the id of each game.
+
+    The id is None for a game that is not kept. `kept` may hold the games of earlier batches,
+    which have been handed out and so stay, even against a better copy.
+    """
+    indexes, copies = [index for index, each in enumerate(entries) if each.game], copies_in(entries)
+    verdicts, ids, _ = kept.add_all(copies)
+    kept.hand_out(filter(None, ids))
+    settled = [
+        entry._replace(outcome=DUPLICATE, error=None)
+        if entry.error and entry.log_id in kept
+        else entry
+        for entry in entries
+    ]
+    for index, copy, verdict, game_id in zip(indexes, copies, verdicts, ids, strict=True):
+        settled[index] = with_verdict(entries[index], copy, verdict, game_id is not None)
+    return settled, ids
+
+
+def with_verdict(entry: Entry, copy: Copy, verdict: Verdict, is_kept: bool) -> Entry:
+    if verdict.conflict:
+        return in_conflict(
+            entry, f"another game has this id: the one from {verdict.conflict.source}"
+        )
+    if is_kept:  # if only its `source` is new, the game was there
+        is_known = any(
+            is_same_input(copy, old) and old.digest == copy.digest for old in verdict.replaced
+        )
     else:
-        play, opening = game.fingerprint, game.opening
-    rank = LOG_FORMATS.index(game.log_format)
-    return Copy(game.game_id, play, opening, game.complete, game.rounds, rank, game.source)
+        is_known = verdict.winner is not None and is_same_input(copy, verdict.winner)
+    if is_known:
+        return entry._replace(outcome=ALREADY_DONE)
+    return entry if is_kept else entry._replace(outcome=DUPLICATE)
+
+
+def in_conflict(entry: Entry, message: str) -> Entry:
+    error = LogError("id_conflict", message, source=entry.game and entry.game.source)
+    return entry._replace(outcome=REFUSED, error=error)
+
+
+def error_row(entry: Entry) -> tuple[Any, ...]:
+    """A refused entry as a row of the table `errors`."""
+    error = entry.error
+    assert error is not None
+    place = (error.round_index, error.event_index)
+    return (error.source, entry.log_id, error.code, *place, error.message)

@@ -14,15 +14,24 @@ from pathlib import Path
 
 from xxhash import xxh3_64
 
-from etl.fs.folder import Bucket, Disk, Folder
-from etl.fs.lock import busy
+from etl.fs.folder import Folder, folder_of
 from etl.fs.names import LEDGER
-from etl.store.ledger.index import Ledger
-from etl.store.ledger.rivals import LedgerView
+from etl.store.ledger.games import LedgerView
+from etl.store.ledger.index import LAYOUT_ID, Ledger
 
-_CHECKSUM = slice(60, 64)  # of the header
+_CHECKSUM, _LAYOUT_ID = slice(60, 64), slice(68, 72)  # of the header
 _NO_CHECKSUM = bytes(4)
 _SECONDS_BETWEEN_UPLOADS = 30
+
+
+class _DamagedLedgerError(Exception):
+    pass
+
+
+def is_damage(error: BaseException) -> bool:
+    """Whether SQLite blames the file's content, and not, say, a full disk."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class LedgerFile:
@@ -32,24 +41,24 @@ class LedgerFile:
         """`prepare` is run on the ledger, and again on an empty one if that proves damaged."""
         self._folder, self._next_upload = folder, 0.0
         self._scratch, self.was_damaged = None, False
-        if isinstance(folder, Bucket):
+        if not folder.is_local:
             self._scratch = tempfile.TemporaryDirectory(prefix="mjlog-etl-")
             self._path = Path(self._scratch.name, LEDGER)
             with suppress(FileNotFoundError):
                 self._path.write_bytes(folder.read(LEDGER))
         else:
-            self._path = folder.path / LEDGER
+            self._path = Path(folder.where(LEDGER))
         try:
             self.ledger = self._open(prepare)
-        except (sqlite3.Error, ValueError, TypeError) as error:
-            if "database is locked" in str(error):  # by the first release, which has no other lock
-                raise busy(folder) from None
+        except (sqlite3.Error, _DamagedLedgerError) as error:
+            if isinstance(error, sqlite3.Error) and not is_damage(error):
+                raise
             self._discard()
             self.was_damaged = True
             self.ledger = self._open(prepare)
 
     def view(self) -> LedgerView:
-        return LedgerView(self._path, socket.gethostname(), self.ledger.rivals.first_part_of_run)
+        return LedgerView(self._path, socket.gethostname(), self.ledger.games.first_part_of_run)
 
     def save(self) -> None:
         self.ledger.commit()
@@ -74,16 +83,18 @@ class LedgerFile:
             self._scratch.cleanup()
 
     def _open(self, prepare: Callable[[Ledger], None]) -> Ledger:
-        claimed = self._claimed_checksum()
+        claimed = self._header(_CHECKSUM)
         if claimed != _NO_CHECKSUM:
             if claimed != self._checksum():
-                raise ValueError("the ledger differs from its checksum")
+                raise _DamagedLedgerError
             self._remove_journal()  # it could only be another ledger's
+        if int.from_bytes(self._header(_LAYOUT_ID)) != LAYOUT_ID:
+            self._discard()
         ledger = Ledger(str(self._path))
         try:
             check = "PRAGMA integrity_check(1)"
             if claimed == _NO_CHECKSUM and ledger.db.execute(check).fetchone() != ("ok",):
-                raise ValueError("the ledger is damaged")
+                raise _DamagedLedgerError
             ledger.db.execute("PRAGMA user_version = 0")
             ledger.commit()
             prepare(ledger)
@@ -92,10 +103,10 @@ class LedgerFile:
             raise
         return ledger
 
-    def _claimed_checksum(self) -> bytes:
+    def _header(self, field: slice) -> bytes:
         with suppress(FileNotFoundError), self._path.open("rb") as file:
-            return file.read(_CHECKSUM.stop)[_CHECKSUM] or _NO_CHECKSUM
-        return _NO_CHECKSUM
+            return file.read(field.stop)[field] or bytes(4)
+        return bytes(4)
 
     def _checksum(self) -> bytes:
         with self._path.open("rb") as file:
@@ -105,7 +116,7 @@ class LedgerFile:
         return running.digest()[:4]
 
     def _remove_journal(self) -> None:
-        Disk(self._path.parent).remove([f"{LEDGER}-journal"])
+        folder_of(self._path.parent).remove([f"{LEDGER}-journal"])
 
     def _discard(self) -> None:
         self._remove_journal()

@@ -7,11 +7,15 @@ committed. Any other may hold the only copy of a game, however old its number is
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
+from pathlib import Path
 
 from etl.errors import DatasetError
-from etl.fs.folder import STAGING, Disk, Folder
+from etl.fs.folder import STAGING, Folder
 from etl.fs.lock import LOCK, locked
 from etl.fs.names import LEDGER
+from etl.store.card import CARD
+from etl.store.ledger.file import is_damage
 from etl.store.manifest import (
     BACKUP,
     MANIFEST,
@@ -21,7 +25,7 @@ from etl.store.manifest import (
     read_manifest,
     repair_command,
 )
-from etl.store.write.draft import left_by_a_stop
+from etl.store.write.transaction import orphans_of_a_stop
 from etl.tables.names import TABLE_NAMES
 
 SET_ASIDE = "_set_aside"
@@ -37,8 +41,9 @@ def claimed(folder: Folder) -> Iterator[Callable[[], None]]:
         with _made(folder), locked(folder) as confirm:
             yield confirm
     except (OSError, sqlite3.Error) as error:
-        is_damage = type(error) is sqlite3.DatabaseError
-        mend = f"you have deleted {LEDGER}, which is rebuilt" if is_damage else "this is mended"
+        mend = "this is mended"
+        if is_damage(error):
+            mend = f"you have deleted {LEDGER}, which is rebuilt"
         raise DatasetError(
             f"Cannot write to {folder}: {error}. What was committed is safe; "
             f"once {mend}, the same command finishes the job."
@@ -48,12 +53,13 @@ def claimed(folder: Folder) -> Iterator[Callable[[], None]]:
 @contextmanager
 def _made(folder: Folder) -> Iterator[None]:
     """A run that fails before it has made a dataset leaves no folder behind."""
-    if not isinstance(folder, Disk):
+    if not folder.is_local:
         yield
         return
-    new = [path for path in (folder.path, *folder.path.parents) if not path.exists()]
+    root = Path(folder.root)
+    new = [path for path in (root, *root.parents) if not path.exists()]
     was_empty = not folder.entries() - _LEFT_BY_SYSTEMS
-    folder.path.mkdir(parents=True, exist_ok=True)
+    root.mkdir(parents=True, exist_ok=True)
     try:
         yield
     except BaseException:
@@ -70,13 +76,13 @@ def _made(folder: Folder) -> Iterator[None]:
 
 def require_ours(folder: Folder) -> None:
     """Raises DatasetError unless the folder is new, empty, or a dataset."""
-    if isinstance(folder, Disk) and folder.exists() and not folder.path.is_dir():
+    if folder.is_local and folder.exists() and not Path(folder.root).is_dir():
         raise DatasetError(f"{folder} is a file. The output is a folder.")
     try:
         entries = folder.entries() - _LEFT_BY_SYSTEMS
     except OSError as error:
         raise DatasetError(f"Cannot write to {folder}: {error.strerror}.") from None
-    if entries <= _BOOKKEEPING or entries & {LEDGER, BACKUP}:
+    if entries <= {*_BOOKKEEPING, CARD} or entries & {LEDGER, BACKUP}:
         return
     if MANIFEST in entries or any(map(number_of, folder.sizes("games"))):
         read_manifest(folder)
@@ -87,14 +93,19 @@ def require_ours(folder: Folder) -> None:
     )
 
 
-def parts_in(folder: Folder) -> dict[str, int]:
-    """The size of every part in the table folders, listed or not, by path."""
+def files_in_tables(folder: Folder) -> dict[str, int]:
+    """The size of every file in the table folders that another tool would read, by path."""
     return {
         f"{table}/{name}": size
         for table in sorted(folder.entries() & set(TABLE_NAMES))
         for name, size in folder.sizes(table).items()
-        if number_of(name) is not None
+        if name[0] not in "._" and name not in _LEFT_BY_SYSTEMS
     }
+
+
+def parts_in(folder: Folder) -> dict[str, int]:
+    """Those that are named as parts, listed or not."""
+    return {path: size for path, size in files_in_tables(folder).items() if number_in(path)}
 
 
 def number_in(path: str) -> int:
@@ -120,14 +131,14 @@ def require_listed_parts(folder: Folder, manifest: Manifest, sizes: dict[str, in
 def sort_unlisted(
     folder: Folder, manifest: Manifest, paths: Iterable[str]
 ) -> tuple[list[str], list[str]]:
-    """Of the parts that the manifest does not list: those left over, and all others."""
-    noted = left_by_a_stop(folder)
-    left_over: list[str] = []
+    """Of the parts that the manifest does not list: a stopped writer's orphans, and all others."""
+    noted = orphans_of_a_stop(folder)
+    orphans: list[str] = []
     unknown: list[str] = []
     for path in unlisted(manifest, paths):
         is_old_refusals = path.startswith("errors/") and number_in(path) < manifest.next_part
-        (left_over if path in noted or is_old_refusals else unknown).append(path)
-    return left_over, unknown
+        (orphans if path in noted or is_old_refusals else unknown).append(path)
+    return orphans, unknown
 
 
 def clear_unlisted(folder: Folder, manifest: Manifest, paths: Iterable[str]) -> list[str]:
@@ -135,16 +146,21 @@ def clear_unlisted(folder: Folder, manifest: Manifest, paths: Iterable[str]) -> 
 
     Raises DatasetError if there are games that the manifest does not list.
     """
-    left_over, unknown = sort_unlisted(folder, manifest, paths)
+    orphans, unknown = sort_unlisted(folder, manifest, paths)
     if games := [path for path in unknown if path.startswith("games/")]:
         raise NoManifestError(
             f"{folder} holds {games[0]}, which its {MANIFEST} does not list. Was an old manifest "
             f"or an old file put back? {repair_command(folder)} lists every part again."
         )
-    folder.remove(left_over)
+    folder.remove(orphans)
     set_aside(folder, unknown)
     return unknown
 
 
 def set_aside(folder: Folder, paths: Iterable[str]) -> None:
-    folder.move({f"{SET_ASIDE}/{path}": path for path in paths})
+    """A file that was set aside before keeps its place, and the new one gets another name."""
+    moves = {}
+    for path in paths:
+        names = chain([f"{SET_ASIDE}/{path}"], (f"{SET_ASIDE}/{path}.{n}" for n in count(2)))
+        moves[next(name for name in names if folder.info(name) is None)] = path
+    folder.move(moves)

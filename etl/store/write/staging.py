@@ -2,24 +2,27 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from etl.fs.folder import STAGING, Folder
-from etl.store.ledger.entries import Copy, Entry, copy_of
-from etl.store.ledger.index import Ledger
-from etl.store.ledger.rivals import LedgerView
+from etl.store.columns import Columns
+from etl.store.copies import KeptCopies
+from etl.store.ledger.entries import Entry, copies_in
+from etl.store.ledger.games import LedgerView
 from etl.store.manifest import Manifest, Part
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+NewIds = Mapping[str, str | None]
+"""By a game's id: its new id, or None to take it out."""
+
 
 class StagedPart(NamedTuple):
     files: dict[str, Part]  # by table; one with no rows has no file
-    rows_per_game: dict[str, list[int]]  # by table, for the games that were written
-    unwritten: frozenset[int]  # the places of the other games
+    ids: list[str | None]  # of each game, as it was written; None if it was sure to lose
+    digests: list[bytes]
 
 
 @dataclass(frozen=True)
@@ -28,17 +31,12 @@ class Staging:
 
     folder: Folder
     format: str
-    columns: Mapping[str, Sequence[str]]
-    format_version: int
-    ledger: Ledger | LedgerView | None = None
-    view: LedgerView | None = None  # stands in for the ledger in another process
+    columns: Columns
+    ledger: LedgerView | None = None
 
     @classmethod
-    def of(cls, folder: Folder, manifest: Manifest) -> "Staging":
-        return cls(folder, manifest.options["format"], manifest.columns, manifest.format_version)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(replace(self, ledger=self.view))
+    def of(cls, folder: Folder, manifest: Manifest, ledger: LedgerView | None = None) -> "Staging":
+        return cls(folder, manifest.options["format"], manifest.columns, ledger)
 
     def write(
         self,
@@ -50,23 +48,43 @@ class Staging:
         """Write the tables of the entries that have a game, less the copies that cannot win."""
         import numpy as np
 
+        from etl.store.files.parts import change_games
+        from etl.store.ledger.digests import digests_of
         from etl.tables.schema import keep_rows
 
-        wanted = self._may_be_kept([entry for entry in entries if entry.game is not None])
-        if not wanted:
+        if not any(entry.game for entry in entries):
             return None
-        counts = {name: list(compress(rows_per_game[name], wanted)) for name in rows_per_game}
-        names = [name for name in tables if name in self.columns and any(counts[name])]
+        digests = digests_of(tables, rows_per_game, self.columns)
+        copies = copies_in(entries, digests)
+        ids = self.ledger.likely_ids(copies) if self.ledger else None
+        ids = ids or KeptCopies().add_all(copies).ids
+        kept = np.array([game_id is not None for game_id in ids])
+        own_ids = (copy.game_id for copy in copies)
+        renamed = {own: new for own, new in zip(own_ids, ids, strict=True) if new and new != own}
+        names = [t for t in tables if t in self.columns and np.dot(kept, rows_per_game[t])]
         names.sort(key=lambda name: -len(tables[name]) * tables[name].num_columns)  # longest first
 
         def write(name: str) -> Part:
             rows = tables[name]
-            if not all(wanted):
-                rows = keep_rows(rows, np.repeat(wanted, rows_per_game[name]))
-            return self.write_table(name, rows)
+            if not kept.all():
+                rows = keep_rows(rows, np.repeat(kept, rows_per_game[name]))
+            return self.write_table(name, change_games(name, rows, renamed) if renamed else rows)
 
-        unwritten = frozenset(place for place, is_wanted in enumerate(wanted) if not is_wanted)
-        return StagedPart(dict(zip(names, map_(write, names), strict=True)), counts, unwritten)
+        return StagedPart(dict(zip(names, map_(write, names), strict=True)), ids, digests)
+
+    def change_games(self, job: tuple[Mapping[str, Part], NewIds]) -> dict[str, Part]:
+        """Write the files of a part again, with some of its games renamed or taken out."""
+        from etl.store.files.parts import change_games, read_part
+
+        files, new_ids = job
+        changed = {}
+        for table, file in files.items():  # one at a time, to hold less
+            rows = read_part(self.folder, table, file, self.columns[table])
+            changed |= self.write_tables({table: change_games(table, rows, new_ids)})
+        return changed
+
+    def write_tables(self, tables: Mapping[str, "pa.Table"]) -> dict[str, Part]:
+        return {table: self.write_table(table, rows) for table, rows in tables.items() if len(rows)}
 
     def write_table(self, table: str, rows: "pa.Table") -> Part:
         """The name is new on every try, so a worker that was given up on spoils nothing."""
@@ -74,14 +92,3 @@ class Staging:
 
         path = f"{STAGING}/{uuid.uuid4().hex}-{table}.{self.format}"
         return write_part(self.folder, path, table, rows.select(self.columns[table]), self.format)
-
-    def _may_be_kept(self, entries: list[Entry]) -> list[bool]:
-        any_format = "play_id" in self.columns["games"]
-        games = [copy_of(entry.game, any_format) for entry in entries if entry.game]
-        best: dict[str, Copy] = {}
-        for entry, game in zip(entries, games, strict=True):
-            is_taken = any_format or entry.is_mjlog
-            if is_taken and (game.play not in best or game.beats(best[game.play], True)):
-                best[game.play] = game
-        loses = self.ledger.would_lose(games) if self.ledger else [False] * len(games)
-        return [best.get(g.play) is g and not lost for g, lost in zip(games, loses, strict=True)]
