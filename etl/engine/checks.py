@@ -155,7 +155,7 @@ def is_verified(state: RoundState, seat: int, win: LoggedWin, running: RunningSc
     settle_win(board, seat, state.hands[seat], win.ura, score, running.expected)
     points = win_points(score.basic, seat == board.dealer, seat == board.actor, board.rules.players)
     same = score.fu == win.fu and score.limit == win.limit and points == win.points
-    same &= pao_seat(board, seat) == win.pao_seat and not win.ura_missing
+    same &= pao_seat(board, seat) == win.pao_seat and not win.ura_missing and not win.other_han
     for other in range(4):
         same &= running.expected[other] == win.settlement.deltas[other]
     for yaku_id in range(_YAKU_IDS):

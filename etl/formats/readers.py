@@ -126,12 +126,12 @@ def _refuse_lookalike(data: bytes) -> None:
 
 def _add_what_the_id_says(sketch: Sketch, file_name: str) -> None:
     """A Tenhou id holds the game's type and lobby. What the log itself says comes first."""
-    if sketch.log_id is None and sketch.site != "majsoul":
-        sketch.log_id = find_log_id(file_name)
+    if sketch.log_id is None and sketch.site != "majsoul" and (log_id := find_log_id(file_name)):
+        sketch.log_id = log_id
+        sketch.add_game_type(log_id.rule_bits)
     if sketch.log_id:
         sketch.site = "selfplay" if sketch.site == "selfplay" else "tenhou"
         sketch.lobby = sketch.log_id.lobby or sketch.lobby or 0
-        sketch.add_game_type(sketch.log_id.rule_bits)
     elif MAJSOUL_ID.search(file_name):
         sketch.site, sketch.date = "majsoul", sketch.date or majsoul_date(file_name)
 

@@ -88,6 +88,7 @@ class LoggedWin(Record):
     yaku_count: int
     yaku: Annotated[Array[int], MAX_LISTED_YAKU]
     han: Annotated[Array[int], MAX_LISTED_YAKU]  # NONE for a yakuman
+    other_han: int  # of local yaku, which have no id; NONE if one is a yakuman
     fu: int
     points: int
     limit: int

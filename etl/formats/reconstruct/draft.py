@@ -6,8 +6,8 @@ from etl.engine.state import IN_WALL, IllegalMoveError, RoundState
 from etl.engine.tracker import apply_event
 from etl.jit.compiler import compiled
 from etl.jit.records import Array, Record
-from etl.mahjong.events import MAX_LISTED_YAKU, RIICHI_ACCEPTED, Event, Scores
-from etl.mahjong.tiles import NONE, Indicators, face_of, kind_of_face
+from etl.mahjong.events import MAX_LISTED_YAKU, RIICHI_ACCEPTED, Event, Scores, Settlement
+from etl.mahjong.tiles import KINDS, NONE, Indicators, face_of, kind_of_face
 
 # What `SketchedEnding.amounts` holds.
 NO_AMOUNTS, DELTAS, SCORES_AFTER = range(3)
@@ -42,18 +42,24 @@ class SketchedEnding(Record):
     points: int
     limit: int
     pao_seat: int
+    other_han: int
+    repeats_last: int
+    borne_out: int  # 1, 0 or NONE
     yaku_count: int
     yaku: Annotated[Array[int], MAX_LISTED_YAKU]
     han: Annotated[Array[int], MAX_LISTED_YAKU]
 
 
 class GameDraft(Record):
+    mends_flags: bool  # set before the game is played
     state: RoundState
     round_index: int
     event_count: int  # after a refusal, the index of the event to blame
     win_count: int
     no_win_count: int
     stick_was_taken: bool  # the log says so, of the riichi on offer
+    has_kan_dora: bool
+    lacks_kan_dora: bool
     ura: Indicators  # tiles, once a winner has shown them
     successful: int  # the mask of the seats that won, or were tenpai at the draw
     scores: Scores  # after the last ending
@@ -97,4 +103,28 @@ def unseen_tile(state: RoundState, face: int) -> int:
     for tile in range(first, first + 4):
         if state.place[tile] == IN_WALL and face_of(tile, state.board.rules.red_fives) == face:
             return tile
+    if face >= KINDS:
+        raise IllegalMoveError("this is a second red five of its suit, and the tables hold one")
     raise IllegalMoveError("every copy of this tile has already been seen")
+
+
+@compiled
+def set_deltas(said: SketchedEnding, out: Settlement, players: int) -> None:
+    for seat in range(players if said.amounts_are != NO_AMOUNTS else 0):
+        before = 0 if said.amounts_are == DELTAS else out.before[seat]
+        out.deltas[seat] = said.amounts[seat] - before
+
+
+@compiled
+def is_paid_as_ours(draft: GameDraft, deltas: Array[int]) -> bool:
+    same = True
+    for seat in range(4):
+        same &= draft.ours[seat] == deltas[seat]
+    return same
+
+
+@compiled
+def pay(draft: GameDraft, settlement: Settlement, successful: int, sticks: int) -> None:
+    for seat in range(4):
+        draft.scores[seat] = settlement.before[seat] + settlement.deltas[seat]
+    draft.successful, draft.sticks = successful, sticks

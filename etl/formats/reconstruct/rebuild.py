@@ -2,7 +2,7 @@
 
 from etl.engine.flow import next_round, pay_leftover_sticks, set_final_points
 from etl.engine.moves import held_tile
-from etl.engine.state import DISCARDED, DRAWN, IllegalMoveError, RoundState, in_riichi
+from etl.engine.state import DEALING, DISCARDED, DRAWN, IllegalMoveError, RoundState, in_riichi
 from etl.engine.tracker import start_round
 from etl.formats.reconstruct.draft import (
     GameDraft,
@@ -13,8 +13,9 @@ from etl.formats.reconstruct.draft import (
     play_event,
     unseen_tile,
 )
-from etl.formats.reconstruct.rebuild_endings import end_with_win, end_without_win
+from etl.formats.reconstruct.draws import end_without_win
 from etl.formats.reconstruct.sketch import Move
+from etl.formats.reconstruct.wins import end_with_win
 from etl.jit.compiler import compiled, kernel
 from etl.jit.records import Array
 from etl.mahjong.events import (
@@ -142,8 +143,9 @@ def _play_move(draft: GameDraft, move: Move, events: Array[Event]) -> None:
         return
     if type_ == DEAL or type_ == DRAW or type_ == DORA:
         event.tile = unseen_tile(state, move.face)
+        _check_kan_dora(draft, type_)
     elif type_ == DISCARD:
-        event.tile = _discarded_tile(state, move)
+        event.tile = _discarded_tile(state, move, draft.mends_flags)
         draft.stick_was_taken = False
     elif type_ != RIICHI:
         code = _claimed_meld(state, move) if type_ <= DAIMINKAN else _own_meld(state, move)
@@ -152,12 +154,22 @@ def _play_move(draft: GameDraft, move: Move, events: Array[Event]) -> None:
 
 
 @compiled
-def _discarded_tile(state: RoundState, move: Move) -> int:
+def _check_kan_dora(draft: GameDraft, type_: int) -> None:
+    """Some rules have none. A game with one for only some of its kans has lost the others."""
+    phase = draft.state.board.phase
+    draft.has_kan_dora |= type_ == DORA and phase != DEALING
+    draft.lacks_kan_dora |= type_ == DRAW and phase == DISCARDED and draft.state.indicators_owed > 0
+    if draft.has_kan_dora and draft.lacks_kan_dora:
+        raise IllegalMoveError("a kan's indicator is missing")
+
+
+@compiled
+def _discarded_tile(state: RoundState, move: Move, mends_flags: bool) -> int:
     drawn = state.hands[move.seat].drawn
     is_like_drawn = drawn != NONE and face_of(drawn, state.board.rules.red_fives) == move.face
-    if move.tsumogiri == 1 and not is_like_drawn:
+    if move.tsumogiri == 1 and not is_like_drawn and not mends_flags:
         raise IllegalMoveError("it is marked as a tsumogiri, and is not the tile just drawn")
-    if move.tsumogiri != 0 and is_like_drawn:
+    if is_like_drawn and (move.tsumogiri != 0 or in_riichi(state.board.seats[move.seat])):
         return drawn
     return held_tile(state, move.seat, move.face, NONE, False)
 

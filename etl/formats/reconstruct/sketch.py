@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar
 
 from etl.formats.ids import LogId
-from etl.jit.records import Array, Record
+from etl.jit.records import Array, Record, dtype_of
 from etl.mahjong.events import ANKAN, CHI, DAIMINKAN, PON, Player
 from etl.mahjong.rules import EAST_SOUTH, NO_OPEN_TANYAO, NO_RED_FIVES, THREE_PLAYERS
 from etl.mahjong.tiles import EAST, NONE, kind_of_face
@@ -42,6 +42,7 @@ class Move(Record):
     used: Annotated[Array[int], 3, "i1"]  # the other faces of a meld
 
 
+MOVE_BYTES = dtype_of(Move).itemsize
 _pack = struct.Struct("8b").pack
 
 
@@ -78,6 +79,10 @@ class Ending:
     points: int = NONE
     limit: int = NONE
     pao_seat: int = UNSAID
+    other_han: int = 0  # of the yaku that have no id; NONE for a yakuman
+    # No reader sets these:
+    repeats_last: bool = False  # the payments are the last round's
+    borne_out: bool | None = None  # by the scores that follow
 
 
 @dataclass(slots=True)
@@ -199,8 +204,11 @@ def scores_of(values: Any, players: int) -> list[int]:
 
 def players_named(names: Any, count: int) -> list[Player]:
     listed = [*(names if isinstance(names, list) else ()), *[None] * count][:count]
-    # JSON can spell half of a surrogate pair, which is no text.
     return [
-        Player(None if name in (None, "") else str(name).encode(errors="replace").decode())
-        for name in listed
+        Player(None if name in (None, "") else _as_text(name), disconnected=None) for name in listed
     ]
+
+
+def _as_text(name: Any) -> str:
+    """JSON can spell half of a surrogate pair, which is no text."""
+    return str(name).encode(errors="replace").decode()

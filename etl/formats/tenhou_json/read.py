@@ -7,6 +7,7 @@ import numpy as np
 
 from etl.errors import LogError
 from etl.formats.reconstruct.sketch import (
+    MOVE_BYTES,
     BadValueError,
     Lookup,
     Move,
@@ -27,7 +28,6 @@ from etl.mahjong.rules import HAND_SIZE, PARLOUR
 from etl.mahjong.tiles import NONE
 
 _MOVE = dtype_of(Move)
-_MOVE_BYTES = _MOVE.itemsize
 _COUNTS = Lookup(lambda value: integer(value, "a round, or a count of honba or sticks", 0, 999))
 _MOST_MOVES = 3 * MAX_TURNS + 4  # a take, a riichi and a give each turn, and the indicators
 
@@ -44,10 +44,9 @@ def read(text: bytes) -> Sketch:
         first_round = items(log["log"][0], "a round", 14, 17)
         players = 4 if len(first_round) == 17 and first_round[13] else 3
         sketch = read_header(log, players)
-        reader = _RoundReader(players, bool(sketch.log_id and sketch.log_id.rule_bits & PARLOUR))
+        reader = _RoundReader(players, bool(sketch.type_bits & PARLOUR))
         for round_index, listed in enumerate(log["log"]):
             round_ = reader.read(listed, round_index)
-            round_.dealt_fourteen = sketch.site == "majsoul"
             if round_.endings:
                 sketch.rounds.append(round_)
             else:
@@ -58,16 +57,16 @@ def read(text: bytes) -> Sketch:
 
 
 def _the_log(text: bytes) -> dict[str, Any]:
-    """Addresses hold a round each, and are joined."""
+    """Addresses and objects may hold a round each, and are joined."""
     if starts_as_json(text):
         values = json_values(text)
         logs = [log for value in values for log in (value if isinstance(value, list) else [value])]
-        if len(logs) != 1:
-            raise BadValueError("there is more in the text than one game")
     else:
         logs = [object_in(line) for line in text.splitlines() if has_address(line)]
     if not logs or not all(isinstance(log, dict) and "log" in log for log in logs):
         raise BadValueError('the outermost object has no "log"')
+    if any(log.get("name") != logs[0].get("name") for log in logs):
+        raise BadValueError("there is more in the text than one game")
     rounds = [round_ for log in logs for round_ in items(log["log"], "a list of rounds", 1)]
     return {**logs[-1], "log": rounds}
 
@@ -100,7 +99,7 @@ class _RoundReader:
     def _in_order(
         self, lists: list[bytes], indicators: list[bytes], dealer: int, round_index: int
     ) -> bytes:
-        self._ends[:] = [end // _MOVE_BYTES for end in accumulate(map(len, lists))]
+        self._ends[:] = [end // MOVE_BYTES for end in accumulate(map(len, lists))]
         entries = np.frombuffer(bytearray().join(lists + indicators), _MOVE)
         count = order_turns(entries, dealer, self._players, self._walk, self._ordered)
         if count == NONE:

@@ -23,6 +23,7 @@ from etl.mahjong.events import (
     MAX_LISTED_YAKU,
     NAGASHI,
     NINE_TERMINALS,
+    PENALTY,
     TRIPLE_RON,
 )
 from etl.mahjong.tiles import NONE
@@ -47,6 +48,7 @@ _YAKU_IDS = {name: yaku for yaku, name in enumerate(_TENHOU_YAKU)} | {
     "ダブル立直": YAKU_NAMES.index("double_riichi"),
     "国士無双十三面待ち": YAKU_NAMES.index("kokushi_juusanmen"),
 }
+_RENHOU = YAKU_NAMES.index("renhou")
 _LIMITS = {"満貫": 1, "跳満": 2, "倍満": 3, "三倍満": 4, "役満": 5, "数え役満": 5}
 
 _DRAWS = {
@@ -61,6 +63,8 @@ _DRAWS = {
     "四開槓": FOUR_KANS,
     "三家和了": TRIPLE_RON,
     "三家和": TRIPLE_RON,
+    "チョンボ": PENALTY,
+    "錯和": PENALTY,
 }
 _TENPAI = {"全員聴牌": 0b1111, "全員不聴": 0}
 _UNFINISHED = "不明"
@@ -90,36 +94,43 @@ def endings_of(result: Any, players: int) -> list[Ending]:
 def _win(deltas: Any, details: Any, players: int) -> Ending:
     seats = items(details, "the details of a win", 2)[:3]
     winner, payer, *liable = _SEATS[players].each(seats, "three seats")
-    win = Ending(winner, payer, deltas=scores_of(deltas, players), yaku=_yaku_in(details[4:]))
+    win = Ending(winner, payer, deltas=scores_of(deltas, players))
+    win.yaku, win.other_han = _yaku_in(details[4:])
     if liable:
         win.pao_seat = NONE if liable[0] == winner else liable[0]
-    if win.yaku:
+    if win.yaku or win.other_han:
         win.fu, win.limit, win.points = _figures_in(str(details[3]), players)
     return win
 
 
-def _yaku_in(texts: list[Any]) -> dict[int, int]:
-    """Nothing unless every name is known, so that the engine scores the win instead."""
+def _yaku_in(texts: list[Any]) -> tuple[dict[int, int], int]:
+    """The han of each known yaku, and of the others together. Nothing if a text gives no han."""
     found: dict[int, int] = {}
     for text in texts:
-        yaku, han = _yaku_of(text) if isinstance(text, str) else (NONE, 0)
-        if yaku == NONE:
-            return {}
-        found[yaku] = NONE if han == NONE else found.get(yaku, 0) + han
+        listed = _yaku_of(text) if isinstance(text, str) else None
+        if listed is None:
+            return {}, 0
+        yaku, han = listed
+        so_far = found.get(yaku, 0)
+        found[yaku] = NONE if NONE in (han, so_far) else so_far + han
     if NONE in found.values():
-        return {yaku: han for yaku, han in found.items() if han == NONE}
-    return found if len(found) <= MAX_LISTED_YAKU and 0 < sum(found.values()) < 128 else {}
+        found = {yaku: han for yaku, han in found.items() if han == NONE}
+    elif len(found) > MAX_LISTED_YAKU or not 0 < sum(found.values()) < 128:
+        return {}, 0
+    other_han = found.pop(NONE, 0)
+    return found, other_han
 
 
 @lru_cache(maxsize=1024)
-def _yaku_of(text: str) -> tuple[int, int]:
+def _yaku_of(text: str) -> tuple[int, int] | None:
+    """Its id, or NONE for a name that has none; and its han, or NONE for a yakuman."""
     match = _YAKU.fullmatch(normalize("NFKC", text))
-    if match is None or match[1] not in _YAKU_IDS:
-        return NONE, 0
-    yaku = _YAKU_IDS[match[1]]
-    if YAKUMAN >> yaku & 1:
-        return yaku, NONE
-    return (yaku, int(match[2])) if match[2] else (NONE, 0)
+    if match is None:
+        return None
+    yaku, han = _YAKU_IDS.get(match[1], NONE), int(match[2] or NONE)
+    if yaku != NONE and YAKUMAN >> yaku & 1:
+        return yaku, han if yaku == _RENHOU and 0 < han < 13 else NONE  # often a mangan
+    return (NONE if han == NONE else yaku), han
 
 
 @lru_cache(maxsize=1024)
