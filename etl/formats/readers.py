@@ -1,5 +1,6 @@
 """The formats that are read: which one a text is in, and the game that it holds."""
 
+import datetime
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -31,6 +32,7 @@ class Header(NamedTuple):
     log_id: LogId | None
     players: int
     room: str | None
+    date: datetime.date | None = None  # of a Mahjong Soul id
 
 
 class OpenLog(NamedTuple):
@@ -84,7 +86,8 @@ class LogReader:
         sketch = read(as_utf8(data))
         _add_what_the_id_says(sketch, file_name)
         sketch.site = sketch.site or self._site
-        header = Header(sketch.log_id, len(sketch.players), room_of(sketch.type_bits, sketch.lobby))
+        room = room_of(sketch.type_bits, sketch.lobby)
+        header = Header(sketch.log_id, len(sketch.players), room, sketch.date)
         return OpenLog(sketch.log_format, header, partial(complete_game, sketch, self._length))
 
 

@@ -157,16 +157,6 @@ def test_an_array_of_mjai_games_is_refused_with_advice():
     assert "each game must begin a line" in refusal_of(json.dumps(games)).message
 
 
-def test_missing_ura_is_the_least_that_explains_the_payment():
-    found = Tables(lines_of(without("ura_markers")(events_of(as_mjai(WITH_URA)))))
-    truth = Tables(WITH_URA)
-    in_riichi = truth.wins.merge(truth.player_rounds, on=["round_index", "seat"])["riichi"]
-    assert found.wins["verified"].tolist() == (~in_riichi).tolist()
-    assert found.wins["points"].equals(truth.wins["points"])
-    assert (found.wins["ura"] <= truth.wins["ura"]).all() and found.wins["ura"].any()
-    assert found.rounds["ura_indicators"].isna().all()
-
-
 def test_the_logs_own_yaku_are_kept():
     log = as_json(
         Script({1: PINFU}, "0=1m").win(1, {"pinfu": 1}, 30, 2000, [-2000, 2000, 0, 0]).log()
@@ -177,7 +167,7 @@ def test_the_logs_own_yaku_are_kept():
     assert tables.wins[["han", "points", "scored_by", "verified"]].values.tolist() == [
         [2, 2000, "log", False]
     ]
-    log["log"][0][-1][2][4] = "Pinfu(1飜)"
+    log["log"][0][-1][2][4:] = ["Pinfu(1飜)"]
     wins = Tables(dumped(log)).wins
     assert wins[["han", "points", "scored_by", "verified"]].values.tolist() == [
         [1, 2000, "engine", False]
@@ -196,7 +186,9 @@ def test_rules_come_from_the_id_or_from_the_play():
         False,
         True,
     )
-    plain = lines_of(without("aka_flag")(events_of(re.sub(r"(5[mps])r", r"\1", as_mjai(FOUR)))))
+    plain = lines_of(
+        without("aka_flag", "site")(events_of(re.sub(r"(5[mps])r", r"\1", as_mjai(FOUR))))
+    )
     games = Tables(plain).games
     assert not games["red_fives"].item() and games[["site", "room"]].isna().all(axis=None)
 

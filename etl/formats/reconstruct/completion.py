@@ -30,7 +30,7 @@ from etl.formats.reconstruct.mending import (
     turn_seats,
     weigh_payments,
 )
-from etl.formats.reconstruct.rebuild import rebuild_game
+from etl.formats.reconstruct.rebuild import rebuild_game, set_room_points
 from etl.formats.reconstruct.sketch import MOVE_BYTES, Ending, Move, RoundSketch, Sketch
 from etl.jit.records import boxed, dtype_of, new, new_array
 from etl.mahjong.events import (
@@ -42,7 +42,17 @@ from etl.mahjong.events import (
     Round,
     pack_records,
 )
-from etl.mahjong.rules import HAND_SIZE, NO_OPEN_TANYAO, NO_RED_FIVES, room_of, rule_bits_of
+from etl.mahjong.rules import (
+    HAND_SIZE,
+    NO_OPEN_TANYAO,
+    NO_RED_FIVES,
+    Rules,
+    apply_rule_set,
+    length_of,
+    room_of,
+    rule_bits_of,
+    set_rules,
+)
 from etl.mahjong.sites import ranked_rules_held, rule_set_of, scores_were_rounded
 from etl.mahjong.tiles import NONE
 
@@ -79,6 +89,23 @@ def complete_game(sketch: Sketch, length: str | None, keep_partial: bool) -> Gam
         _set_length(game, length_shown(sketch, game, draft) or length)
     _mark_offline(sketch, game)
     return game
+
+
+def supply(game: Game, length: str | None, site: str | None) -> None:
+    """Give a stored game the length and the site that it lacks, and the site's final points."""
+    if length_of(game.rule_bits) is None:
+        _set_length(game, length)
+    if game.site is not None or site is None:
+        return
+    game.site = site
+    if game.complete and game.players[0].final_points is None:
+        rules, tenths = new(Rules), [0] * 4
+        set_rules(rules, game.rule_bits)
+        apply_rule_set(rules, rule_set_of(site, None))
+        scores = [player.final_score or 0 for player in game.players]
+        set_room_points(tenths, rules, scores, game.rounds["scores"][0, 0], False)
+        for player, points in zip(game.players, tenths, strict=False):
+            player.final_points = int(points) / 10
 
 
 def _rebuild_by_best_rules(sketch: Sketch, gaps: list[bool]) -> tuple[Game, GameDraft]:

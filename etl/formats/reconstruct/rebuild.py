@@ -45,7 +45,7 @@ from etl.mahjong.melds import (
     kita_code,
     pon_code,
 )
-from etl.mahjong.rules import HAND_SIZE, players_of, set_rules
+from etl.mahjong.rules import HAND_SIZE, Rules, players_of, set_rules
 from etl.mahjong.tiles import NONE, face_of, kind_of_face
 
 
@@ -210,11 +210,19 @@ def _finish(draft: GameDraft, first: Round, last: Round, rounded: bool) -> None:
     for seat in range(rules.players):
         draft.final_scores[seat] = draft.scores[seat]
     pay_leftover_sticks(draft.final_scores, draft.sticks, rules.players)
-    if rules.par_score == rules.start_score:  # without oka, a room's own start is par
-        rules.par_score = first.scores[0]
-    set_final_points(draft.final_tenths, rules, draft.final_scores, rounded)
+    set_room_points(draft.final_tenths, rules, draft.final_scores, first.scores[0], rounded)
     draft.ends_east_game = _ends_game(draft, last, 1)
     draft.ends_south_game = _ends_game(draft, last, 2)
+
+
+@compiled
+def set_room_points(
+    tenths: Array[int], rules: Rules, scores: Array[int], start_score: int, rounded: bool
+) -> None:
+    """The final points. Without oka they count from the room's own starting score."""
+    if rules.par_score == rules.start_score:
+        rules.par_score = start_score
+    set_final_points(tenths, rules, scores, rounded)
 
 
 @compiled

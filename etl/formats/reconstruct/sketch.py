@@ -125,7 +125,7 @@ class Sketch:
         self.reds_are_plain = bool(bits & NO_RED_FIVES)
         if self.east_only is None:
             self.east_only = not bits & EAST_SOUTH
-        if self.red_fives is None:
+        if self.red_fives is None or self.reds_are_plain:
             self.red_fives = not bits & NO_RED_FIVES
         if self.open_tanyao is None:
             self.open_tanyao = not bits & NO_OPEN_TANYAO

@@ -27,9 +27,9 @@ from etl.mahjong.events import (
 )
 from etl.mahjong.tiles import KINDS, NONE, NORTH, kind_of_face
 
-_FACES = {10 * (kind // 9 + 1) + kind % 9 + 1: kind for kind in range(KINDS)}
-_FACES |= {51 + suit: KINDS + suit for suit in range(3)}
-_TSUMOGIRI, _FILLER = 60, 0
+FACES = {10 * (kind // 9 + 1) + kind % 9 + 1: kind for kind in range(KINDS)}
+FACES |= {51 + suit: KINDS + suit for suit in range(3)}
+TSUMOGIRI, FILLER = 60, 0
 
 _MARKED = re.compile(r"((?:[0-9]{2}){0,3})([cpmakfr])((?:[0-9]{2}){1,4})")
 _CLAIMS = {"c": CHI, "p": PON, "m": DAIMINKAN}
@@ -37,9 +37,9 @@ _CLAIMS = {"c": CHI, "p": PON, "m": DAIMINKAN}
 
 def _face(value: Any) -> int:
     number = integer(value, "a tile", 0, 99)
-    if number not in _FACES:
+    if number not in FACES:
         raise bad_value(value, "a tile")
-    return _FACES[number]
+    return FACES[number]
 
 
 def _deal(seat: int, entry: Any) -> bytes:
@@ -58,7 +58,7 @@ def _take(seat: int, entry: Any) -> bytes:
 def _give(seat: int, entry: Any) -> bytes:
     marked = _MARKED.fullmatch(entry) if isinstance(entry, str) else None
     if marked is None:
-        is_filler = integer(entry, "a tile", 0, 99) == _FILLER  # it stands by a daiminkan
+        is_filler = integer(entry, "a tile", 0, 99) == FILLER  # it stands by a daiminkan
         return b"" if is_filler else _discard(DISCARD, seat, entry)
     if marked[2] == "r" and not marked[1]:
         return _discard(RIICHI, seat, marked[3])
@@ -73,7 +73,7 @@ def _give(seat: int, entry: Any) -> bytes:
 
 
 def _discard(type_: int, seat: int, value: Any) -> bytes:
-    if integer(value, "a tile", 0, 99) == _TSUMOGIRI:
+    if integer(value, "a tile", 0, 99) == TSUMOGIRI:
         return pack_move(type_, seat, NONE, 1)
     return pack_move(type_, seat, _face(value), 0)
 

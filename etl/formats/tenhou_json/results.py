@@ -30,7 +30,7 @@ from etl.mahjong.tiles import NONE
 from etl.mahjong.yaku import DORA_ID, YAKU_NAMES, YAKUMAN
 
 # fmt: off
-_TENHOU_YAKU = (
+TENHOU_YAKU = (
     "門前清自摸和", "立直", "一発", "槍槓", "嶺上開花", "海底摸月", "河底撈魚", "平和", "断幺九",
     "一盃口", "自風 東", "自風 南", "自風 西", "自風 北", "場風 東", "場風 南", "場風 西",
     "場風 北", "役牌 白", "役牌 發", "役牌 中", "両立直", "七対子", "混全帯幺九", "一気通貫",
@@ -40,7 +40,7 @@ _TENHOU_YAKU = (
     "大四喜", "小四喜", "四槓子", "ドラ", "裏ドラ", "赤ドラ",
 )
 # fmt: on
-_YAKU_IDS = {name: yaku for yaku, name in enumerate(_TENHOU_YAKU)} | {
+_YAKU_IDS = {name: yaku for yaku, name in enumerate(TENHOU_YAKU)} | {
     # Mahjong Soul's names.
     "役牌:自風牌": SEAT_WIND_YAKU,
     "役牌:場風牌": ROUND_WIND_YAKU,
@@ -49,9 +49,9 @@ _YAKU_IDS = {name: yaku for yaku, name in enumerate(_TENHOU_YAKU)} | {
     "国士無双十三面待ち": YAKU_NAMES.index("kokushi_juusanmen"),
 }
 _RENHOU = YAKU_NAMES.index("renhou")
-_LIMITS = {"満貫": 1, "跳満": 2, "倍満": 3, "三倍満": 4, "役満": 5, "数え役満": 5}
+LIMITS = {"満貫": 1, "跳満": 2, "倍満": 3, "三倍満": 4, "役満": 5, "数え役満": 5}
 
-_DRAWS = {
+DRAWS = {
     "流局": NONE,  # some writers call every draw this, so the replay decides
     "全員聴牌": EXHAUSTIVE,
     "全員不聴": EXHAUSTIVE,
@@ -66,7 +66,7 @@ _DRAWS = {
     "チョンボ": PENALTY,
     "錯和": PENALTY,
 }
-_TENPAI = {"全員聴牌": 0b1111, "全員不聴": 0}
+TENPAI = {"全員聴牌": 0b1111, "全員不聴": 0}
 _UNFINISHED = "不明"
 _SEATS = {n: Lookup(partial(integer, what="a seat", low=0, high=n - 1)) for n in (3, 4)}
 
@@ -80,11 +80,11 @@ def endings_of(result: Any, players: int) -> list[Ending]:
         return []
     if not isinstance(name := result[0], str):
         raise bad_value(name, "the name of a result")
-    if name in _DRAWS or (len(result) < 3 and name != "和了"):
+    if name in DRAWS or (len(result) < 3 and name != "和了"):
         # The replay works out a draw whose name is in another language.
         deltas = scores_of(result[1], players) if len(result) > 1 and result[1] else None
-        tenpai = _TENPAI.get(name, NONE)
-        return [Ending(result=_DRAWS.get(name, NONE), tenpai=tenpai, deltas=deltas)]
+        tenpai = TENPAI.get(name, NONE)
+        return [Ending(result=DRAWS.get(name, NONE), tenpai=tenpai, deltas=deltas)]
     if len(result) not in (3, 5, 7):
         raise bad_value(result, "a win's payments and details")
     wins = [_win(result[at], result[at + 1], players) for at in range(1, len(result), 2)]
@@ -144,4 +144,4 @@ def _figures_in(text: str, players: int) -> tuple[int, int, int]:
         points = int(dealer_paid) + (players - 2) * int(paid)
     else:
         points = int(paid) * (players - 1 if by_each else 1)
-    return (int(fu), 0, points) if fu else (NONE, _LIMITS.get(limit, NONE), points)
+    return (int(fu), 0, points) if fu else (NONE, LIMITS.get(limit, NONE), points)
