@@ -111,7 +111,8 @@ def add_win_rows(
 @compiled
 def _add_yaku_rows(row: Wins, win: LoggedWin, double_yakuman: int, buffers: RowBuffers) -> None:
     """It also adds them up, in the win's row."""
-    row.han = row.yakuman = row.dora = row.ura = row.red = 0
+    row.han, row.yakuman = win.other_han, 1 if win.other_han == NONE else 0
+    row.dora = row.ura = row.red = 0
     for index in range(win.yaku_count):
         yaku_id, han = win.yaku[index], win.han[index]
         if han == 0:

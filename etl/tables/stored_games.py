@@ -83,7 +83,8 @@ def _forget_guesses(game: Game) -> None:
         mark_selfplay(game)
         return
     for player in game.players:
-        player.disconnected = None
+        if player.sex is None:  # only Tenhou's full export lists disconnections
+            player.disconnected = player.disconnected or None
         if game.log_format == "mjai" and game.site is None:
             player.final_points = None
 
@@ -175,6 +176,9 @@ def _add_yaku(wins: NDArray[Any], winners: NDArray[Any], tables: Tables, played:
     wins["yaku"][win, place] = values_of(tables, "yaku", "yaku")
     wins["han"][win, place] = values_of(tables, "yaku", "han")
     wins["yaku_count"] = np.bincount(win, minlength=len(wins))
+    han, listed = values_of(tables, "wins", "han"), wins["han"].sum(axis=1)
+    is_local_yakuman = (wins["yaku_count"] == 0) & (wins["ura_unknown"] == 0)
+    wins["other_han"] = np.where(han == NONE, NONE * is_local_yakuman, han - listed)
 
 
 def _no_wins(

@@ -127,7 +127,11 @@ def test_mutated_tenhou_json(rng):
                 )
                 pairs = zip(takes, gives, strict=False)
                 if deal:
-                    yield deal, takes, [str(give).replace("60", str(take)) for take, give in pairs]
+                    yield (
+                        sorted(deal, key=str),
+                        takes,
+                        [str(give).replace("60", str(take)) for take, give in pairs],
+                    )
 
     for text, game in zip(kept, builder.games, strict=True):
         assert list(moves(json_of(game))) == list(moves(json.loads(text)))

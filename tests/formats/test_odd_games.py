@@ -9,7 +9,9 @@ import pytest
 
 from etl.formats.readers import LogReader
 from etl.formats.reconstruct.completion import supply
+from etl.formats.tenhou_json.write import dumps, game_json
 from etl.mahjong.rules import length_of
+from etl.tables.stored_games import stored_games
 from tests.formats.other import as_json, as_mjai, differences, dumped, events_of, lines_of
 from tests.logs import FOUR, SAMPLES, THREE, Tables, made_up_id, refusal_of, sample_with
 from tests.scripted import Script
@@ -251,6 +253,9 @@ def test_a_local_yaku_has_the_logs_han(yaku, han, yakuman, names):
     tables = Tables(dumped(log))
     assert values(tables, "wins", "han", "yakuman", "verified") == [(han, yakuman, False)]
     assert values(tables, "yaku", "yaku") == names
+    [stored] = stored_games(tables.arrow)
+    again = Tables(dumps(game_json(stored.game, None)))
+    assert values(again, "wins", "han", "yakuman") == [(han, yakuman)]
 
 
 @pytest.mark.parametrize("honba", [0, 1])

@@ -5,12 +5,13 @@ import pytest
 import etl
 from benchmarks.plain_replay import log_files, read_log
 from etl.export import mjai
-from etl.mahjong.rules import PARLOUR
+from etl.formats.tenhou_json.write import dumps, game_json
 from etl.pipeline.options import Options
 from etl.pipeline.shard import ShardConverter
 from etl.sources.log import InMemory, Log
 from etl.tables.names import DEFAULT_TABLES
-from tests.formats.other import OTHER_LOGS, as_json, differences, dumped, needs_other_logs
+from etl.tables.stored_games import stored_games
+from tests.formats.other import OTHER_LOGS, differences, needs_other_logs
 from tests.logs import refusal_of
 from tests.paths import THOROUGH
 
@@ -19,7 +20,7 @@ pytestmark = needs_other_logs
 REFUSED = {
     "mortal-sanma/sample.mjson": "no 2m to 8m",
     "mortal-sanma/sample-nuki.mjson": "the called tile is not the last discard",
-    "mortal-sanma/sample2.mjson": "marked as a tsumogiri",  # it writes a kita as a discard
+    "mortal-sanma/sample2.mjson": "the winning tile is not",  # it writes a kita as a discard
     "mortal-sanma/sample3.mjson": "the round has no result",
     "3p-red-east-seed1.seat0-view.jsonl": "one seat's view",
     "3p-red-half-seed2.seat0-view.jsonl": "one seat's view",
@@ -110,18 +111,13 @@ def test_real_games_come_back_from_mjai(originals):
 
 
 def test_real_games_come_back_from_tenhous_json(originals):
-    logs, original = originals
-    texts = []
-    for (name, log), game in zip(logs, original["games"].to_pylist(), strict=True):
-        # Only the id shows a parlour game, whose indicators are turned sooner.
-        ref = (
-            f"2020010100gm-{game['rule_bits']:04x}-0000-00000000"
-            if game["rule_bits"] & PARLOUR
-            else ""
-        )
-        texts.append((name, dumped(as_json(log) | {"ref": ref}).encode()))
-    found = converted(texts)
-    assert_same_games(found, original)
+    _, original = originals
+    games = (stored.game for stored in stored_games(original))
+    ids = original["games"]["game_id"].to_pylist()
+    texts = (dumps(game_json(game, id_)).encode() for game, id_ in zip(games, ids, strict=True))
+    found = converted(zip(ids, texts, strict=True))
+    tables = ["games", "players", "rounds", "player_rounds", "turns", "calls", "wins", "yaku"]
+    assert differences(found, original, tables, ["fingerprint", "source", "log_format"]) == []
 
 
 @pytest.mark.parametrize("name", ["four_kan_draw", "west"])
