@@ -1,5 +1,5 @@
 from .bot.player import MjaiBot as MjaiBot
-from .data.feed import batches as batches
+from .data.batches import batches as batches
 from .data.pytorch import TorchDataset as TorchDataset
 from .data.selection import splits as splits
 from .data.sequences import shanten_sequences as shanten_sequences
@@ -7,6 +7,8 @@ from .data.trajectories import episodes as episodes
 from .env.aec import aec_env as aec_env
 from .env.arena import arena as arena
 from .env.environment import Env as Env
+from .evaluation.accuracy import evaluate as evaluate
+from .evaluation.predictions import predictions as predictions
 from .names import ACTIONS as ACTIONS
 from .names import ENCODING_VERSION as ENCODING_VERSION
 from .names import PLANE_MAXIMA as PLANE_MAXIMA

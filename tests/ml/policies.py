@@ -30,6 +30,10 @@ def eager_policy(seed):
     return policy
 
 
+def without_wins(policy):
+    return lambda batch: np.where(np.isin(_VERBS, ["tsumo", "ron"]), -1, policy(batch))
+
+
 def first_legal(batch):
     return batch["mask"].argmax(axis=1)
 

@@ -7,14 +7,17 @@ import sys
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 import pytest
 
 import etl
 from etl.ml.data import feed
+from etl.ml.data.pool import PoolReader
 from tests.formats.other import OTHER_LOGS, needs_other_logs
 from tests.logs import FOUR, convert, edit_table, write_logs
 from tests.ml.epochs import LEFT_OUT, PLACE, assert_same, epoch, gathered, load, places, rows_for
+from tests.paths import ROOT
 from tests.varied import convert_in_parts
 
 
@@ -40,7 +43,14 @@ def other_formats(tmp_path_factory):
 def test_the_samples_are_the_decisions_table_one_for_one(fixture, request):
     dataset = request.getfixturevalue(fixture)
     samples = epoch(dataset, include=LEFT_OUT, without=["obs", "scalars"])
-    rows = load(dataset, "decisions")
+    rows = load(
+        dataset, "decisions", [*etl.Dataset(dataset).columns("decisions"), "length", "room"]
+    )
+    rows = rows[rows["length"].notna()]
+    is_sample = pd.MultiIndex.from_frame(rows[PLACE]).isin(places(samples))
+    assert is_sample.mean() > 0.999 and rows["room"][~is_sample].isna().all()  # a lobby's own moves
+    rows = rows[is_sample]
+    assert (samples["discard_event_index"] == rows["discard_event_index"].fillna(-1)).all()
     for name in PLACE + LEFT_OUT:
         np.testing.assert_array_equal(samples[name], rows[name], name)
     assert (samples["action"] == rows["action"].cat.set_categories(etl.ml.ACTIONS).cat.codes).all()
@@ -67,6 +77,7 @@ def test_the_shapes_and_types_of_a_batch(parts):
         "game": ("int32", ()),
         "round_index": ("int16", ()),
         "event_index": ("int16", ()),
+        "discard_event_index": ("int16", ()),
         "seat": ("int8", ()),
     }
     assert all(len(array) == 5 and array.flags.c_contiguous for array in batch.values())
@@ -84,6 +95,8 @@ def test_forced_and_preempted_decisions_are_left_out_by_default(parts, decisions
     [
         ("discard", "action", "discard"),
         ("riichi", "legal", "riichi"),
+        ("chi", "legal", "chi:"),
+        ("pon", "legal", "pon"),
         ("call", "legal", "chi:|pon|daiminkan"),
         ("kan", "legal", "kan"),
         ("kita", "legal", "kita"),
@@ -107,6 +120,85 @@ def test_kinds(parts, decisions, kinds, column, pattern):
 def test_where_picks_the_acting_players(parts, decisions, where):
     matches = [decisions[name].isin(np.atleast_1d(value)) for name, value in where.items()]
     assert places(epoch(parts, where=where)) == places(decisions[np.all(matches, axis=0)])
+
+
+def test_exclude_leaves_what_where_takes(parts, decisions):
+    some = {"room": "tokujou", "name": ["NA", "007"]}
+    taken = decisions["room"].isin(["tokujou"]) & decisions["name"].isin(some["name"])
+    assert places(epoch(parts, exclude=some)) == places(decisions[~taken])
+    both = epoch(parts, where={"won": True}, exclude=some)
+    assert places(both) == places(decisions[decisions["won"] & ~taken])
+
+
+@pytest.mark.parametrize("option", ["where", "exclude"])
+def test_an_iterator_is_a_list(parts, option):
+    found, expected = (epoch(parts, **{option: {"name": form(["NA"])}}) for form in (iter, list))
+    assert places(found) == places(expected)
+
+
+@pytest.mark.parametrize(
+    ("kinds", "also"),
+    [("discard", "^$"), (["discard", "riichi"], "riichi"), (["discard", "kan"], "kan")],
+)
+def test_a_mask_offers_only_what_could_be_the_label(parts, decisions, kinds, also):
+    samples = epoch(parts, kinds=kinds)
+    legal = rows_for(samples, decisions, PLACE)["legal"]
+    assert legal.str.contains("riichi").any() and legal.str.contains("tsumo|kita|kan").any()
+    expected = legal.str.count(" ") + 1
+    expected = expected.where(legal.str.contains(also), legal.str.count("discard"))
+    assert (samples["mask"].sum(axis=1) == expected).all()
+
+
+def test_keep_takes_a_share_anew_in_each_epoch(parts, decisions, little_memory):
+    def kept(keep, **options):
+        return set(places(epoch(parts, keep=keep, without=["obs"], **options)))
+
+    plain = set(places(decisions[decisions["legal"].str.fullmatch(r"(discard:\w+ ?)+")]))
+    rest, tenth = set(places(decisions)) - plain, {"discard": 0.1}
+    first, second = kept(tenth), kept(tenth, epoch=1)
+    assert first == kept(tenth) != kept(tenth, seed=1) and len(first) == len(second)
+    assert len(rest - first) <= 1 and len(first & plain) == pytest.approx(len(plain) / 10, abs=2)
+    assert len(first & second & plain) == pytest.approx(len(plain) / 100, rel=0.6)
+    assert kept({"discard": 0}) == rest
+    shares = [kept(tenth, rank=rank, world_size=2, shuffle=True) for rank in (0, 1)]
+    assert len(shares[0]) == len(shares[1]) == len(first) // 2 and not shares[0] & shares[1]
+
+
+@pytest.mark.parametrize(
+    ("keep", "left"),
+    [({"call": 0}, "kan"), ({"chi": 0}, "pon|kan"), ({"call": 0, "chi": 1}, "chi:|kan")],
+)
+def test_keep_takes_chi_and_pon_for_parts_of_call(parts, decisions, keep, left):
+    expected = decisions[decisions["legal"].str.contains(left)]
+    assert places(epoch(parts, kinds=["call", "kan"], keep=keep)) == places(expected)
+
+
+def test_columns_come_as_numbers(parts):
+    names = ["room", "rate", "dan", "honba", "is_all_last", "won", "win_points", "rounds.dealer"]
+    samples = epoch(parts, shuffle=True, columns=[*names, "seat", "placement"], without=["obs"])
+    table = load(parts, "player_rounds", ["game_id", "round_index", "seat", *names])
+    rows = rows_for(samples, table, ["game", "round_index", "seat"])
+    rows["room"] = rows["room"].cat.codes
+    for name in names:
+        expected = rows[name].astype(float).fillna(np.nan if name == "rate" else -1)
+        np.testing.assert_array_equal(samples[name], expected, name)
+    types = [samples[name].dtype.name for name in ("room", "rate", "won", "is_all_last", "seat")]
+    assert types == ["int64", "float32", "bool", "int8", "int8"] and -1 in samples["room"]
+
+
+def test_sequences_are_of_the_train_split(parts):
+    default, train, everything = (
+        len(etl.ml.shanten_sequences(parts, *split).shanten) for split in ([], ["train"], ["all"])
+    )
+    assert default == train < everything
+
+
+@pytest.mark.parametrize("name", ["v1-csv", "v2-parquet"])
+def test_an_old_dataset_feeds_as_its_upgrade_does(name, tmp_path):
+    old = ROOT / "tests" / "datasets" / name
+    etl.upgrade(shutil.copytree(old, tmp_path / name), quiet=True)
+    options = {"rank": 1, "world_size": 2, "columns": "honba", "history": 4}
+    assert_same(epoch(old, "train", **options), epoch(tmp_path / name, "train", **options))
 
 
 def test_where_by_rating_and_dan(real_dataset):
@@ -183,8 +275,8 @@ def test_memory_is_that_of_one_pool_and_one_buffer(parts, little_memory, monkeyp
         tracemalloc.stop()
         return most
 
-    pools, read_pool = [], feed.read_pool
-    monkeypatch.setattr(feed, "read_pool", lambda *how: pools.append(how[1]) or read_pool(*how))
+    pools, read = [], PoolReader.read
+    monkeypatch.setattr(PoolReader, "read", lambda *how: pools.append(how[1]) or read(*how))
     all_encoded = epoch(parts)["obs"].nbytes
     assert [sum(part.games for part in pool) for pool in pools] == [16, 8]
     assert peak() < all_encoded / 4
@@ -218,9 +310,9 @@ def test_a_csv_dataset_gives_the_same_batches(varied_logs, parts, tmp_path):
     assert_same(epoch(csv, **options), epoch(parts, **options))
 
 
-def test_an_empty_selection_warns(parts):
-    with pytest.warns(UserWarning, match="too few matching decisions"):
-        assert list(etl.ml.batches(parts, where={"name": "nobody"})) == []
+def test_an_empty_selection_warns(parts, caplog):
+    assert list(etl.ml.batches(parts, num_players=3, where={"seat": 3})) == []
+    assert "too few matching decisions" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -229,6 +321,17 @@ def test_an_empty_selection_warns(parts):
         ({"split": "validation"}, "Did you mean 'valid'"),
         ({"batch_size": 0}, "batch_size must be"),
         ({"batch_size": 1.5}, "batch_size must be"),
+        ({"batch_size": 10**9}, r"batch_size=1,000,000,000 needs [\d.,]+ T"),
+        ({"kinds": {"discard": 0.0, "call": 1.0}}, "write keep="),
+        ({"keep": {"discard": 2}}, "share from 0 to 1"),
+        ({"keep": {"discards": 1}}, "Did you mean 'discard'"),
+        ({"keep": 0.1}, "keep is a dict"),
+        ({"keep": {"discard": 0.5}, "kinds": "win"}, "not among the kinds"),
+        ({"columns": ["name"]}, "holds no numbers"),
+        ({"columns": ["started_at"]}, "holds no numbers"),
+        ({"columns": ["shanten"]}, "column of turns"),
+        ({"columns": "disconnected", "include": "disconnected"}, "players.disconnected"),
+        ({"exclude": ["NA"]}, "exclude is a dict"),
         ({"seed": -1}, "seed must be"),
         ({"epoch": None}, "epoch must be"),
         ({"num_players": 2}, "num_players must be"),

@@ -3,6 +3,7 @@
 import pytest
 
 import etl
+from etl.cli import main
 from tests.logs import FOUR, convert, made_up_id, write_logs
 from tests.ml.epochs import LEFT_OUT, epoch, legal, places
 from tests.scripted import Script
@@ -73,6 +74,14 @@ def test_kuikae_is_masked(dataset_of, hand, call, allowed):
     samples = epoch(dataset_of(played_out(Script({1: f"{hand}1234567z1p"}, f"0=4m 1{call} 1-1z"))))
     _, mask = choices(samples, FIRST_DISCARD + 1)[1]
     assert [action[-2:] for action in mask if action.endswith("m")] == allowed.split()
+
+
+def test_a_kuikae_that_a_lobby_allowed_is_no_sample(dataset_of, capsys):
+    dataset = dataset_of(played_out(Script({1: "12349m1234567z1p"}, "0=4m 1chi:23m 1-1m")))
+    samples = epoch(dataset, include=LEFT_OUT)
+    assert choices(samples, FIRST_DISCARD)[1][0] == "chi:23m"
+    assert not choices(samples, FIRST_DISCARD + 1)
+    assert main(["audit", str(dataset)]) == 0
 
 
 def test_each_winner_of_a_double_ron_has_its_decision(dataset_of):

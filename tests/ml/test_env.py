@@ -13,7 +13,14 @@ from etl.ml.env import shuffle
 from etl.referee.match import Wall
 from tests.logs import convert
 from tests.ml.epochs import assert_same, gathered, load
-from tests.ml.policies import INPUTS, asked_by_feed, eager_policy, first_legal, random_policy
+from tests.ml.policies import (
+    INPUTS,
+    asked_by_feed,
+    eager_policy,
+    first_legal,
+    random_policy,
+    without_wins,
+)
 from tests.paths import THOROUGH
 
 HISTORY = 40
@@ -144,13 +151,7 @@ def test_the_arena_has_none_of_an_envs_walls(players):
 
 
 def test_sticks_left_at_a_games_end_are_in_the_reward():
-    def never_wins(step):
-        scores = eager(step)
-        scores[:, [etl.ml.ACTIONS.index("tsumo"), etl.ml.ACTIONS.index("ron")]] = -1
-        return scores
-
-    eager = eager_policy(0)
-    steps = play(etl.ml.Env(1, 3, "east", seed=0), never_wins, 1)
+    steps = play(etl.ml.Env(1, 3, "east", seed=0), without_wins(eager_policy(0)), 1)
     deltas = gathered(steps)["score_delta"]
     assert deltas[:-1].sum() < 0 and deltas.sum() == 0
 

@@ -1,5 +1,6 @@
 """Episodes and event tokens, held against the tables."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -8,8 +9,9 @@ import pytest
 import etl
 from etl.mahjong.tiles import FACE_NAMES, face_of
 from etl.ml.data import feed
-from tests.logs import convert, write_logs
+from tests.logs import FOUR, convert, write_logs
 from tests.ml.epochs import assert_same, epoch, gathered, load, places
+from tests.ml.policies import eager_policy, without_wins
 from tests.scripted import Script
 
 
@@ -26,6 +28,11 @@ def test_episodes_hold_each_decision_once_and_every_point(parts, little_memory, 
     keys = list(zip(table["game"], table["round_index"], table["seat"], strict=True))
     deltas = dict(zip(keys, table["score_delta"], strict=True))
     after = dict(zip(keys, table["start_score"] + table["score_delta"], strict=True))
+    finals = load(parts, "players").set_index(["game", "seat"])["final_score"]
+    for game, last in table.groupby("game")["round_index"].max().items():
+        for seat, final in finals[game].items():  # which has the leftover sticks
+            deltas[game, last, seat] += final - after[game, last, seat]
+            after[game, last, seat] = final
     for episode in episodes:
         [game], [seat] = set(episode["game"]), set(episode["seat"])
         assert places(episode) == sorted(places(episode))
@@ -50,8 +57,34 @@ def test_a_round_without_a_choice_keeps_its_reward(parts, monkeypatch, per):
     for episode in etl.ml.episodes(parts, "all", per):
         earned[episode["game"][0], episode["seat"][0]] += episode["reward"].sum()
         covered += len(episode["rounds"]) - len(set(episode["round_index"]))
-    totals = load(parts, "player_rounds").groupby(["game", "seat"])["score_delta"].sum()
+    finals = load(parts, "players").set_index(["game", "seat"])["final_score"]
+    totals = finals - load(parts, "player_rounds").groupby(["game", "seat"])["start_score"].first()
     assert covered > 50 and dict(earned) == totals.loc[list(earned)].to_dict()
+
+
+@pytest.mark.parametrize("per", ["round", "game"])
+def test_the_servers_rounds_are_in_no_reward(tmp_path, per):
+    def earned(**options):
+        episodes = list(etl.ml.episodes(data, "all", per, where={"seat": seat}, **options))
+        return sum(one["reward"].sum() for one in episodes), gathered(episodes)["rounds"].tolist()
+
+    third, data = [match.start() for match in re.finditer("<INIT", FOUR)][2], tmp_path / "data"
+    seat = 1
+    convert(write_logs(tmp_path / "logs", [f'{FOUR[:third]}<BYE who="1"/>{FOUR[third:]}']), data)
+    deltas = etl.load(data, "player_rounds", where={"seat": seat})["score_delta"]
+    assert deltas[2:].sum() and earned(shuffle=False) == (deltas[:2].sum(), [0, 1])
+    assert len(earned(include="disconnected")[1]) == len(deltas)
+
+
+def test_sticks_left_at_a_games_end_are_in_the_reward(tmp_path):
+    never_wins = without_wins(eager_policy(0))
+    etl.ml.arena(never_wins, never_wins, 1, 3, length="east", logs=tmp_path / "logs", quiet=True)
+    convert(tmp_path / "logs", data := tmp_path / "data")
+    assert etl.load(data, "player_rounds")["score_delta"].sum() < 0
+    episodes = list(etl.ml.episodes(data, "all", "game", shuffle=False))
+    finals = etl.load(data, "players")["final_score"].tolist()
+    assert [35000 + episode["reward"].sum() for episode in episodes] == finals
+    assert [episode["scores"][-1, episode["seat"][0]] for episode in episodes] == finals
 
 
 def test_seed_and_epoch_order_the_episodes(parts):

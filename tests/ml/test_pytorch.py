@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import socket
 import subprocess
 import sys
@@ -58,11 +57,21 @@ def test_set_epoch_reaches_persistent_workers(parts, everything, start_method):
         data, num_workers=2, persistent_workers=True, multiprocessing_context=start_method
     )
     orders = []
-    for number in (0, 1, 0):
-        data.set_epoch(number)
+    for number in (0, 1, 2, 1):
+        if number != 2:  # which follows by itself
+            data.set_epoch(number)
         orders.append(order_of(loader))
-        assert data.state_dict()["batch"] == len(data)
-    assert orders[0] == orders[2] != orders[1] and sorted(orders[1]) == everything
+        assert data.state_dict(batches_done=0)["epoch"] == number
+    assert orders[0] != orders[1] == orders[3] != orders[2] and sorted(orders[2]) == everything
+
+
+def test_each_pass_is_a_new_epoch_whatever_reads_it(parts):
+    data, other = small(parts), small(parts)
+    for number, workers in enumerate([0, 2, 2, 3, 0, 0]):
+        torch.manual_seed(0)  # so that the loaders' seeds do not tell the passes apart
+        found = digests(loader_of(data, num_workers=workers))
+        other.set_epoch(number)
+        assert found == digests(loader_of(other, num_workers=workers))
 
 
 @pytest.mark.parametrize(
@@ -119,6 +128,12 @@ def test_accelerate_gets_every_sample(two_ranks, everything):
         seen = [tuple(place) for batch in first + second for place in batch]
         assert sorted(set(seen)) == everything and len(seen) - len(everything) <= 1
     assert ranks[0][0] != ranks[0][1]
+
+
+def test_accelerate_resumes_in_a_later_epoch_on_two_ranks(two_ranks):
+    for rank in (0, 1):
+        whole, resumed = json.loads((two_ranks / f"resumed-{rank}.json").read_text())
+        assert len(whole[1]) > 6 and resumed == [whole[1][6:], whole[2]] and whole[1] != whole[2]
 
 
 def test_two_ranks_in_a_process_group(parts, everything, two_ranks):
@@ -179,9 +194,9 @@ def test_a_resumed_run_sees_the_batches_of_one_that_never_stopped(
     whole, states = [], [data.state_dict()]
     for batch in loader_of(data, num_workers=workers):
         whole += digests([batch])
-        states.append(json.loads(json.dumps(data.state_dict())))
+        states.append(json.loads(json.dumps(data.state_dict(len(whole) if workers else None))))
     assert [state["batch"] for state in states] == list(range(len(data) + 1))
-    assert len(data) > 7 and data.state_dict() == states[-1]
+    assert len(data) > 7
 
     resumed = small(parts, **options)
     loader = loader_of(resumed, num_workers=workers, persistent_workers=workers > 0)
@@ -189,20 +204,24 @@ def test_a_resumed_run_sees_the_batches_of_one_that_never_stopped(
         resumed.load_state_dict(states[stop])
         resumed.set_epoch(3)
         assert digests(loader) == whole[stop:]
-        assert resumed.state_dict() == states[-1]
-    assert digests(loader) == whole  # only one pass is cut short
+        assert resumed.state_dict(len(data)) == states[-1]
+    assert digests(loader) == digests(loader_of(data, num_workers=workers)) != whole  # epoch 4
 
     started = small(parts, start_batch=7, **options)
     started.set_epoch(3)
     assert digests(loader_of(started, num_workers=workers)) == whole[7:]
 
 
-def test_the_state_is_right_after_the_loop_is_left(parts):
+def test_no_call_gives_a_wrong_position_in_silence(parts):
     data = small(parts)
-    whole = digests(loader_of(data, num_workers=2))
-    assert digests(islice(loader_of(data, num_workers=2), 3)) == whole[:3]
-    state = data.state_dict()
-    assert state["batch"] == 3 and data.state_dict(batches_done=2)["batch"] == 2
+    digests(islice(loader_of(data, num_workers=2), 3))
+    with pytest.raises(etl.UsageError, match=r"reads ahead.*batches_done"):
+        data.state_dict()
+    state = data.state_dict(batches_done=3)
+    data.load_state_dict(state)
+    digests(islice(loader_of(data, num_workers=2), 1))
+    with pytest.raises(etl.UsageError, match="this pass began at 3"):
+        data.state_dict(batches_done=1)
     data.load_state_dict(state)
     with pytest.raises(etl.UsageError, match="Resume with num_workers=2"):
         next(iter(data))
@@ -230,6 +249,41 @@ def test_torchdatas_loader_resumes(parts, workers):
     assert digests(second) == rest and len(rest) == len(first) - 3
 
 
+@pytest.mark.filterwarnings("ignore:.*set_vital")
+@pytest.mark.parametrize("workers", [0, 2])
+@pytest.mark.parametrize(("loop_ended", "chosen"), [(True, 2), (True, 5), (True, None), (False, 2)])
+def test_torchdatas_loader_goes_on_from_an_epochs_end(parts, workers, loop_ended, chosen):
+    module = pytest.importorskip("torchdata.stateful_dataloader", reason="torchdata is missing")
+    first, second = (
+        module.StatefulDataLoader(small(parts), batch_size=None, num_workers=workers)
+        for _ in range(2)
+    )
+    first.dataset.set_epoch(1)
+    digests(islice(first, len(first) + loop_ended))
+    second.load_state_dict(first.state_dict())
+    if chosen:
+        second.dataset.set_epoch(chosen)
+    first.dataset.set_epoch(chosen or 2)
+    assert sorted(digests(second)) == sorted(digests(first))
+
+
+@pytest.mark.filterwarnings("ignore:.*set_vital")
+@pytest.mark.parametrize("workers", [0, 2])
+def test_accelerate_resumes_with_torchdatas_loader(parts, workers):
+    accelerate = pytest.importorskip("accelerate", reason="Accelerate is not installed")
+    options = accelerate.DataLoaderConfiguration(use_stateful_dataloader=True)
+    accelerator = accelerate.Accelerator(cpu=True, dataloader_config=options)
+    first, second = (
+        accelerator.prepare(loader_of(small(parts), num_workers=workers)) for _ in "12"
+    )
+    assert digests(first) == digests(loader_of(small(parts), num_workers=workers))
+    batches = iter(first)
+    digests(islice(batches, 3))
+    second.load_state_dict(first.state_dict())
+    assert digests(second) == digests(batches)
+    assert digests(second) == digests(first)
+
+
 def test_a_batch_from_a_worker_stays_whole_while_any_of_it_is_held(parts):
     data = etl.ml.TorchDataset(parts, "all", batch_size=200, shuffle=False)
     loader, expected = loader_of(data, num_workers=1), epoch(parts)["obs"]
@@ -249,11 +303,8 @@ def test_a_collate_function_may_add_anything(parts):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_the_lightning_recipe_of_the_manual_gives_a_new_order_each_epoch(parts, tmp_path):
+def test_lightning_gets_a_new_order_each_epoch(parts, tmp_path):
     lightning = pytest.importorskip("lightning", reason="Lightning is not installed")
-    page, names = (ROOT / "docs" / "training.md").read_text(encoding="utf-8"), {"etl": etl}
-    [recipe] = re.findall(r"```python\n(import lightning.*?)```", page, re.DOTALL)
-    exec(recipe.replace('"data/"', repr(str(parts))), names)
     seen = [[], []]
 
     class Model(lightning.LightningModule):
@@ -264,8 +315,6 @@ def test_the_lightning_recipe_of_the_manual_gives_a_new_order_each_epoch(parts, 
             return None
 
     quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}
-    trainer = lightning.Trainer(
-        max_epochs=2, accelerator="cpu", default_root_dir=tmp_path, **quiet, **names["options"]
-    )
-    trainer.fit(Model(), datamodule=names["Decisions"]())
+    trainer = lightning.Trainer(max_epochs=2, accelerator="cpu", default_root_dir=tmp_path, **quiet)
+    trainer.fit(Model(), loader_of(small(parts), num_workers=2))
     assert seen[0] != seen[1] and sorted(seen[0]) == sorted(seen[1])

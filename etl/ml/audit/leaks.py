@@ -42,7 +42,7 @@ class Audit:
     def __init__(self, seed: int) -> None:
         self.findings = Findings()
         self._random = np.random.default_rng(whole_number("seed", seed, 0))
-        wanted, most = wanted_of(None, LEFT_OUT, True), _AT_A_TIME + MOST_IN_A_ROUND
+        wanted, most = wanted_of(include=LEFT_OUT, opponents=True), _AT_A_TIME + MOST_IN_A_ROUND
         self._real, self._disguised = (
             Samples(wanted, size, MAX_EVENTS) for size in (_AT_A_TIME, most)
         )

@@ -8,7 +8,7 @@ After the second step every sample has a position in the epoch. Ranks and worker
 range of those positions, so none of them replays another's rounds.
 """
 
-import warnings
+import logging
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -19,30 +19,30 @@ from numpy.typing import NDArray
 from etl.encoding.history import history_size
 from etl.encoding.inputs import Batch
 from etl.errors import DatasetError, UsageError, whole_number
-from etl.jit.records import new_array
+from etl.jit.records import boxed, new_array
 from etl.mahjong.events import Event
 from etl.mahjong.tiles import NONE
 from etl.ml.data.augment import FACE_AFTER, SUIT_ORDERS, Greens, swap_suits
-from etl.ml.data.pool import COLUMNS, Pool, join, join_pools, join_records, read_parts, read_pool
-from etl.ml.data.replay import Job
+from etl.ml.data.pool import Pool, PoolReader, join, join_pools, join_records
+from etl.ml.data.replay import WHOLE, Job
 from etl.ml.data.request import (
     HIDDEN,
-    KINDS_OF_DECISION,
     LEFT_OUT,
     OF_OPPONENTS,
+    Keep,
     Names,
     checked_names,
-    checked_rank,
     wanted_of,
 )
 from etl.ml.data.samples import Samples
-from etl.ml.data.selection import NumberedPart, Selection, Source
-from etl.store.read.query import Where
+from etl.ml.data.selection import NumberedPart, Selection
+from etl.ml.data.weights import RoundWeights, Weights
+from etl.ml.limits import require_memory
 
 POOL_GAMES = 4000
 BUFFER_SAMPLES = 1 << 16
 
-_PARTS, _ROUNDS, _SUITS, _SAMPLES, EPISODES = range(5)  # each has its own random numbers
+_PARTS, _ROUNDS, _SUITS, _SAMPLES, EPISODES, _KEPT = range(6)  # each has its own random numbers
 _ENDLESS = 1 << 62
 
 
@@ -51,37 +51,40 @@ class Feed:
 
     def __init__(
         self,
-        dataset: Source,
+        selection: Selection,
         *,
-        split: str,
-        num_players: int | None,
-        seed: int,
-        shuffle: bool,
-        augment: bool,
-        where: Where | None,
-        include: Names,
-        hidden: Names,
-        history: int | None,
+        seed: int = 0,
+        shuffle: bool = False,
+        augment: bool = False,
         kinds: Names | None = None,
+        keep: Keep | None = None,
+        include: Names = (),
+        hidden: Names = (),
+        columns: Names = (),
+        with_scores: bool = False,
+        history: int | None = None,
         batch_size: int = 1,
         drop_last: bool = False,
     ) -> None:
         self.batch_size = whole_number("batch_size", batch_size, 1)
         self.seed, self.shuffle = whole_number("seed", seed, 0), shuffle
         self._augment, self._drop_last, self._history = augment, drop_last, history_size(history)
-        self._kinds = None if kinds is None else checked_names("kinds", kinds, KINDS_OF_DECISION)
-        if self._kinds == []:
-            raise UsageError("kinds is empty. Leave it out to get every decision.")
-        self._include = checked_names("include", include, LEFT_OUT)
+        require_memory("batch_size", self.batch_size, self._history)
+        self.include = checked_names("include", include, LEFT_OUT)
         self._hidden = checked_names("hidden", hidden, HIDDEN)
-        self._selection = Selection(dataset, split, num_players, where)
-        self._selection.require(*COLUMNS, *(["walls"] if "wall" in self._hidden else []))
+        opponents = not OF_OPPONENTS.keys().isdisjoint(self._hidden)
+        self._wanted = boxed(wanted_of(kinds, keep, self.include, opponents))
+        self._is_thinned = bool(keep)
+        self.selection = selection
+        self._reader = PoolReader(selection, columns, "wall" in self._hidden, with_scores)
+        if "disconnected" in self.include and "disconnected" in self._reader.columns:
+            raise UsageError("include adds a key 'disconnected'. Write 'players.disconnected'.")
         self._kept: dict[NumberedPart, Pool] | None = None
 
     def whole_epoch(self, epoch: int, first: int) -> Iterator[Batch]:
-        """The batches from number `first` on, without counting the samples beforehand."""
-        found = False
-        for batch in self._batches(epoch, None, range(first, _ENDLESS)):
+        """The batches from number `first` on. Unless `keep` thins them, nothing is counted."""
+        found, positions = False, range(self.total) if self._is_thinned else None
+        for batch in self._batches(epoch, positions, range(first, _ENDLESS)):
             found = True
             yield batch
         if not found and not first:
@@ -106,34 +109,33 @@ class Feed:
 
     def prepare(self) -> None:
         """Read, count and compile now, so that no worker has to at the start of each epoch."""
-        if sum(part.games for part in self._selection.parts) <= POOL_GAMES:
-            self._kept = read_parts(self._selection, self._selection.parts, "wall" in self._hidden)
+        if sum(part.games for part in self.selection.parts) <= POOL_GAMES:
+            self._kept = self._reader.read(self.selection.parts)
         if not self.total:
             self.warn_of_nothing()
-        self.new_samples(0).inputs(np.zeros(0, np.int64))
+        self.new_samples(0).load_kernels()
         if self._augment:
             swap_suits(new_array(Job, 0), new_array(Event, 0), np.zeros(0, np.int64), _greens())
 
-    @property
+    @cached_property
     def total(self) -> int:
-        return sum(int(counts.sum()) for counts in self._counts.values())
+        """How many samples an epoch has."""
+        return sum(self._weights.totals.values()) // WHOLE
 
     @cached_property
-    def _counts(self) -> dict[NumberedPart, NDArray[np.uint16]]:
-        """The samples of each selected round."""
-        samples, counts = self.new_samples(0), {}
-        for part in self._selection.parts:
-            pool = self._read([part])
-            counts[part] = samples.count(pool.jobs, pool.events) if pool else np.zeros(0, np.uint16)
-        return counts
+    def _weights(self) -> Weights:
+        return Weights(self.selection, np.asarray(self._wanted).tobytes(), self._weigh)
+
+    def _weigh(self, part: NumberedPart) -> RoundWeights:
+        pool = self._read([part])
+        return self.new_samples(0).weigh(pool.jobs, pool.events) if pool else np.zeros(0, np.uint32)
 
     def new_samples(self, capacity: int) -> Samples:
-        opponents = not OF_OPPONENTS.keys().isdisjoint(self._hidden)
-        return Samples(wanted_of(self._kinds, self._include, opponents), capacity, self._history)
+        return Samples(self._wanted[0], capacity, self._history)
 
     def warn_of_nothing(self) -> None:
-        path = self._selection.dataset.path
-        warnings.warn(f"{path} has too few matching decisions for one batch.", stacklevel=3)
+        path = self.selection.dataset.path
+        logging.getLogger(__name__).warning(f"{path} has too few matching decisions for one batch.")
 
     def order(self, length: int, *stream: int) -> NDArray[np.int64]:
         return self._random(*stream).permutation(length) if self.shuffle else np.arange(length)
@@ -142,7 +144,7 @@ class Feed:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=stream))
 
     def _groups(self, epoch: int) -> list[list[NumberedPart]]:
-        parts = self._selection.parts
+        parts = self.selection.parts
         groups: list[list[NumberedPart]] = []
         games = POOL_GAMES
         for part in (parts[index] for index in self.order(len(parts), epoch, _PARTS)):
@@ -154,9 +156,8 @@ class Feed:
         return groups
 
     def _read(self, parts: list[NumberedPart]) -> Pool | None:
-        if self._kept is None:
-            return read_pool(self._selection, parts, "wall" in self._hidden)
-        return join_pools([self._kept[part] for part in parts if part in self._kept])
+        pools = self._reader.read(parts) if self._kept is None else self._kept
+        return join_pools([pools[part] for part in parts if part in pools])
 
     def pools(
         self, epoch: int, positions: range | None = None, first: int = 0
@@ -166,12 +167,12 @@ class Feed:
         With each comes the position of its first sample. Those that end before the position
         `first` are not read. Without `positions` nothing is counted, and all positions are 0.
         """
-        start = end = 0
+        position, weight = 0, int(self._random(epoch, _KEPT).integers(WHOLE))
         for number, parts in enumerate(self._groups(epoch)):
             if positions is not None:
-                counts = np.concatenate([self._counts[part] for part in parts]).astype(np.int64)
-                start, end = end, end + int(counts.sum())
-                if max(start, positions.start, first) >= min(end, positions.stop):
+                before, weight = weight, weight + sum(self._weights.totals[part] for part in parts)
+                position = max(before // WHOLE, positions.start)
+                if max(position, first) >= min(weight // WHOLE, positions.stop):
                     continue
             if (pool := self._read(parts)) is None:
                 continue
@@ -179,13 +180,27 @@ class Feed:
             if self._augment:
                 random = self._random(epoch, _SUITS, number)
                 pool.of_round["suits"] = random.integers(len(SUIT_ORDERS), size=len(order))
-            pool = pool.take(order)
-            if positions is not None:
-                if len(counts) != len(order):
-                    raise DatasetError(f"{self._selection.dataset.path} changed while in use.")
-                pool = _cut(pool, counts[order], positions.start - start, positions.stop - start)
-            position = 0 if positions is None else max(start, positions.start)
+            if positions is None:
+                pool = pool.take(order)
+            else:
+                counts = self._allot(pool, parts, before, self._random(epoch, _KEPT, number))
+                pool = _cut(pool.take(order), counts[order], before // WHOLE, positions)
             yield position, self._with_suits_swapped(pool) if self._augment else pool
+
+    def _allot(
+        self, pool: Pool, parts: list[NumberedPart], before: int, random: np.random.Generator
+    ) -> NDArray[np.int64]:
+        """Set each round's `phase`, and return how many samples it then gives.
+
+        The rounds' weights are laid end to end in a random order, from `before` on. So each
+        epoch keeps other decisions, but just as many.
+        """
+        weights = np.concatenate([self._weights.of_rounds(part) for part in parts]).astype(np.int64)
+        if len(weights) != len(pool.jobs):
+            raise DatasetError(f"{self.selection.dataset.path} changed while in use.")
+        lots = random.permutation(len(weights))
+        pool.jobs["phase"][lots] = (before + np.cumsum(weights[lots]) - weights[lots]) % WHOLE
+        return np.asarray((pool.jobs["phase"] + weights) // WHOLE)
 
     def _with_suits_swapped(self, pool: Pool) -> Pool:
         orders = pool.of_round.pop("suits")
@@ -224,10 +239,12 @@ class Feed:
         job, seat = labels["job"].astype(np.int64), labels["seat"].copy()
         batch["action"] = labels["action"].astype(np.int64)
         batch["tsumogiri"] = labels["tsumogiri"].copy()
-        batch |= {name: values.take(4 * job + seat) for name, values in pool.of_seat.items()}
+        place = 4 * job + seat
+        batch |= {name: values.take(place) for name, values in pool.of_seat.items()}
         batch |= {name: values[job] for name, values in pool.of_round.items()}
-        batch |= {"event_index": labels["event_index"].copy(), "seat": seat}
-        for name in self._include:
+        batch |= {name: labels[name].copy() for name in ("event_index", "discard_event_index")}
+        batch["seat"] = seat
+        for name in self.include:
             batch[name] = batch["action"] == NONE if name == "preempted" else labels[name].copy()
         for name in self._hidden:
             if name == "wall":
@@ -241,78 +258,9 @@ def _greens() -> NDArray[Any]:
     return new_array(Greens, 1)
 
 
-def _cut(pool: Pool, counts: NDArray[np.int64], start: int, stop: int) -> Pool:
-    """Keep the pool's samples from `start` up to `stop`."""
-    before = np.cumsum(counts) - counts
-    pool.jobs["skip"] = np.clip(start - before, 0, counts)
-    pool.jobs["limit"] = np.clip(stop - before, 0, counts) - pool.jobs["skip"]
+def _cut(pool: Pool, counts: NDArray[np.int64], position: int, wanted: range) -> Pool:
+    """Keep the samples at the wanted positions, of a pool whose first is at `position`."""
+    before = position + np.cumsum(counts) - counts
+    pool.jobs["skip"] = np.clip(wanted.start - before, 0, counts)
+    pool.jobs["limit"] = np.clip(wanted.stop - before, 0, counts) - pool.jobs["skip"]
     return pool.take(np.flatnonzero(pool.jobs["limit"]))
-
-
-def batches(
-    dataset: Source,
-    split: str = "train",
-    *,
-    batch_size: int = 1024,
-    num_players: int | None = None,
-    seed: int = 0,
-    epoch: int = 0,
-    shuffle: bool = True,
-    augment: bool = False,
-    where: Where | None = None,
-    kinds: Names | None = None,
-    include: Names = (),
-    hidden: Names = (),
-    drop_last: bool = False,
-    history: int | None = None,
-    start_batch: int = 0,
-    rank: int | None = None,
-    world_size: int | None = None,
-) -> Iterator[Batch]:
-    """One epoch of a dataset's decisions, as dicts of numpy arrays with a row for each.
-
-    A model may be shown `obs`, `scalars` and `mask`. The targets are `action`, `tsumogiri`,
-    `score_delta`, `placement` and `final_points`. `game`, `round_index`, `event_index` and `seat`
-    say where a sample is from.
-
-    dataset: a dataset's folder, or an `etl.Dataset`.
-    split: `train`, `valid`, `test` or `all`.
-    batch_size: how many rows each batch has, but perhaps the last.
-    num_players: 3 or 4; by default both.
-    seed, epoch: together they fix the order, and the swaps of `augment`.
-    shuffle: false gives the order of play.
-    augment: swap the suits of each round at random, where the rules allow it.
-    where: the acting players to keep, as in `etl.load`: `{"rate": (2000, None)}`.
-    kinds: `discard` keeps decisions that ended in one; `riichi`, `call`, `kan`, `kita` and `win`
-        keep those where such an action was legal, taken or not. By default, all.
-    include: `forced`, `preempted` or `disconnected` decisions too; each adds its flag.
-    hidden: more targets: `opponent_shanten`, `opponent_waits`, `opponent_hands`, `wall`.
-    drop_last: leave out a last batch that is short.
-    history: add the inputs `tokens` and `history_length`: the round's last so many events.
-    start_batch: leave out this many batches at the start, to resume an epoch.
-    rank, world_size: give only this share of the epoch. All shares have as many batches.
-
-    Raises UsageError for a bad argument, and DatasetError if the dataset lacks a table or, once
-    the batches are read, if a part is damaged.
-    """
-    epoch, first = whole_number("epoch", epoch, 0), whole_number("start_batch", start_batch, 0)
-    share = checked_rank(rank, world_size)
-    feed = Feed(
-        dataset,
-        split=split,
-        num_players=num_players,
-        seed=seed,
-        shuffle=shuffle,
-        augment=augment,
-        where=where,
-        include=include,
-        hidden=hidden,
-        history=history,
-        kinds=kinds,
-        batch_size=batch_size,
-        drop_last=drop_last,
-    )
-    if share is None:
-        return feed.whole_epoch(epoch, first)
-    feed.prepare()
-    return feed.shard(epoch, *share, first, 1)

@@ -31,7 +31,7 @@ class Samples:
         capacity += MOST_IN_A_ROUND
         self._collector = new(Collector)
         self._collector.wanted = wanted
-        self._views = new_array(View, capacity)
+        self.views = new_array(View, capacity)
         self._history, self._jobs, self._events = history, new_array(Job, 0), new_array(Event, 0)
         self.labels = new_array(Label, capacity)
         self.opponents = new_array(HiddenHands, capacity if wanted.opponents else 0)
@@ -41,39 +41,46 @@ class Samples:
         self._collector.next_job, self._jobs, self._events = 0, jobs, events
         while self._collector.next_job < len(jobs):
             try:
-                collect(
-                    jobs, events, boxed(self._collector), self._views, self.labels, self.opponents
-                )
+                self._collect()
             except IllegalMoveError as error:
                 raise DatasetError(
                     f"The events table holds an illegal move ({error}); was it edited?"
                 ) from None
             yield int(self._collector.held)
 
-    def count(self, jobs: NDArray[Any], events: NDArray[Any]) -> NDArray[np.uint16]:
-        """How many samples each job would give."""
+    def weigh(self, jobs: NDArray[Any], events: NDArray[Any]) -> NDArray[np.uint32]:
+        """The weight of each job's decisions."""
         idle = jobs.copy()
         idle["limit"] = 0
         for _ in self.fill(idle, events):
             pass
-        return idle["found"].astype(np.uint16)
+        return idle["weight"].astype(np.uint32)
+
+    def load_kernels(self) -> None:
+        """Ahead of a fork, so that the workers need not each load them."""
+        self._collect()
+        self.inputs(np.zeros(0, np.int64))
+
+    def _collect(self) -> None:
+        box = boxed(self._collector)
+        collect(self._jobs, self._events, box, self.views, self.labels, self.opponents)
 
     def inputs(self, chosen: NDArray[np.int64], labels: NDArray[Any] | None = None) -> Batch:
         """All that a model is shown of the samples at these places, whose labels may be at hand."""
         batch = new_inputs(len(chosen))
         labels = self.labels.take(chosen) if labels is None else labels
-        encode_into(self._views, chosen, batch["obs"], batch["scalars"])
+        encode_into(self.views, chosen, batch["obs"], batch["scalars"])
         batch = {"obs": batch["obs"], "scalars": batch["scalars"], "mask": masks_of(labels)}
         if self._history:
-            moments, starts = new_array(Moment, len(labels)), self._jobs["start"]
-            moments["first_event"] = starts["first_event"][labels["job"]]
-            moments["end_event"] = moments["first_event"] + labels["event_index"] + 1
-            moments["seat"], moments["rule_bits"] = (
-                labels["seat"],
-                starts["rule_bits"][labels["job"]],
-            )
-            batch |= history_of(self._events, moments, self._history)
+            batch |= history_of(self._events, self.moments_of(labels), self._history)
         return batch
+
+    def moments_of(self, labels: NDArray[Any]) -> NDArray[Any]:
+        moments, starts, job = new_array(Moment, len(labels)), self._jobs["start"], labels["job"]
+        moments["first_event"] = starts["first_event"][job]
+        moments["end_event"] = moments["first_event"] + labels["event_index"] + 1
+        moments["seat"], moments["rule_bits"] = labels["seat"], starts["rule_bits"][job]
+        return moments
 
 
 def masks_of(labels: NDArray[Any]) -> NDArray[np.bool_]:

@@ -1,8 +1,9 @@
-"""Which seats of which rounds to learn from: by split, number of players and `where`."""
+"""Which seats of which rounds to learn from: by split, number of players, `where` and `exclude`."""
 
-import hashlib
+import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,14 +12,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from etl.errors import DatasetError, UsageError, unknown_name
+from etl.errors import UsageError, unknown_name
+from etl.mahjong.rules import UNKNOWN_LENGTH
 from etl.store.read.dataset import Dataset, as_dataset, games_by_part, read_rows, require_tables
 from etl.store.read.query import Query, Where
+from etl.tables.splits import SPLITS, stored_splits
 
 Source = str | os.PathLike[str] | Dataset
 
-SPLITS = ("train", "valid", "test")
-_PERCENT_ENDS = (90, 95, 100)
+_KEYS = ["game_id", "round_index", "seat"]
+_TABLES = ("games", "players", "rounds", "player_rounds", "events")
 
 
 class NumberedPart(NamedTuple):
@@ -31,64 +34,97 @@ class Selection:
     """The seats and rounds that were asked for. Making one checks the request."""
 
     def __init__(
-        self, dataset: Source, split: str, num_players: int | None, where: Where | None
+        self,
+        dataset: Source,
+        split: str,
+        num_players: int | None = None,
+        where: Where | None = None,
+        exclude: Where | None = None,
     ) -> None:
         if split not in (*SPLITS, "all"):
             raise unknown_name("split", split, (*SPLITS, "all"))
         if num_players not in (3, 4, None):
             raise UsageError(f"num_players must be 3, 4 or None, not {num_players!r}.")
         self.dataset = as_dataset(dataset)
-        self._split, self._num_players, self._where = split, num_players, where
-        self.require(*self._query().tables)
+        self._split, self._num_players = split, num_players
+        self._where, self._exclude = (
+            self._checked("where", where),
+            self._checked("exclude", exclude),
+        )
+        self._needs_length = False
         self.parts: list[NumberedPart] = []
         first = 0
         for name, games in games_by_part(self.dataset).items():
             self.parts += [NumberedPart(name, first, games)]
             first += games
 
+    def _checked(self, option: str, given: Where | None) -> Where:
+        """With each collection as a list, since it is read again for every part."""
+        if not isinstance(given, Mapping | None):
+            raise UsageError(f"{option} is a dict, such as {{'room': 'houou'}}, not {given!r}.")
+        entries = {name: _listed(value) for name, value in (given or {}).items()}
+        self.dataset._query("player_rounds", _KEYS, entries)
+        return entries
+
     def require(self, *tables: str) -> None:
         require_tables(self.dataset, tables)
+
+    def require_length(self) -> None:
+        """Leave out the games of unknown length, of which the encoding would have to guess it."""
+        self._needs_length = True
+        if unknown := len(self.dataset.load("games", ["num_players"], where={"length": None})):
+            logging.getLogger(__name__).warning(
+                f"Games of unknown length are left out, and {self.dataset.path} has {unknown:,}. "
+                "To use them, convert their logs with --length."
+            )
+
+    def describe(self) -> str:
+        """The request as text, which is the same just if the request is."""
+        return repr((self._split, self._num_players, self._where, self._exclude))
+
+    def digest(self, part: NumberedPart) -> str | None:
+        """Of the files that decide what the part gives. The oldest datasets have no checksums."""
+        manifest = self.dataset._manifest
+        checksums = [manifest.part(table, part.name).checksum for table in _TABLES]
+        return "".join(one.whole for one in checksums if one) or None
 
     def read(self, part: NumberedPart, table: str, columns: Sequence[str]) -> pa.Table:
         return read_rows(self.dataset, table, part.name, columns)
 
     def seats(self, part: NumberedPart) -> NDArray[np.int64]:
         """For each round of the part, the mask of the seats that are selected."""
-        games = self.read(part, "games", ["game_id", "num_players", "num_rounds"])
+        games = self.read(part, "games", ["game_id", "num_players", "num_rounds", "rule_bits"])
         rounds, players = games["num_rounds"].to_numpy(), games["num_players"].to_numpy()
         kept = np.ones(len(games), bool)
         if self._split != "all":
             kept &= self.splits(part) == SPLITS.index(self._split)
         if self._num_players is not None:
             kept &= players == self._num_players
+        if self._needs_length:
+            kept &= games["rule_bits"].to_numpy() & UNKNOWN_LENGTH == 0
         masks = np.repeat(np.where(kept, (1 << players.astype(np.int64)) - 1, 0), rounds)
         if self._where:
-            matching = np.zeros_like(masks)
-            rows = self._query().run(lambda table, names: self.read(part, table, names))
-            if rows is not None:
-                np.add.at(matching, round_rows(rows, games), 1 << rows["seat"].to_numpy())
-            masks &= matching
+            masks &= self._matching(part, games, self._where)
+        if self._exclude:
+            masks &= ~self._matching(part, games, self._exclude)
+        return masks
+
+    def _matching(self, part: NumberedPart, games: pa.Table, where: Where) -> NDArray[np.int64]:
+        masks = np.zeros(games["num_rounds"].to_numpy().sum(), np.int64)
+        rows = Query("player_rounds", _KEYS, where).run(partial(self.read, part))
+        if rows is not None:
+            np.add.at(masks, round_rows(rows, games), 1 << rows["seat"].to_numpy())
         return masks
 
     def splits(self, part: NumberedPart) -> NDArray[np.int64]:
         """For each game of the part, its index into SPLITS."""
-        rows = self.read(part, "player_rounds", ["round_index", "seat", "start_hand"])
-        rows = rows.filter(pc.equal(rows["round_index"], 0))
-        hands = rows["start_hand"].to_pylist()
-        starts = np.flatnonzero(rows["seat"].to_numpy() == 0).tolist()
-        if len(starts) != part.games:
-            raise DatasetError(f"{self.dataset.path}: player_rounds/{part.name} lacks games.")
-        ends = [*starts[1:], len(hands)]
-        percents = [_percentile(hands[start:end]) for start, end in zip(starts, ends, strict=True)]
-        return np.searchsorted(_PERCENT_ENDS, percents, side="right")
-
-    def _query(self) -> Query:
-        """Made anew each time, because a selection is pickled for worker processes."""
-        return Query("player_rounds", ["game_id", "round_index", "seat"], self._where)
+        return stored_splits(partial(self.read, part), self.dataset.columns("games"))
 
 
-def _percentile(first_deal: list[str]) -> int:
-    return int(hashlib.sha256(" ".join(first_deal).encode()).hexdigest(), 16) % 100
+def _listed(value: Any) -> Any:
+    """In an order that does not depend on the process, as that of a set of names does."""
+    is_single = isinstance(value, str | bytes | tuple | Mapping) or getattr(value, "ndim", 1) == 0
+    return sorted(value, key=repr) if isinstance(value, Iterable) and not is_single else value
 
 
 def round_rows(rows: pa.Table, games: pa.Table) -> NDArray[Any]:
@@ -110,7 +146,7 @@ def splits(dataset: Source) -> pd.DataFrame:
 
     Raises DatasetError if it cannot be read.
     """
-    selection = Selection(dataset, "all", None, None)
+    selection = Selection(dataset, "all")
     codes = np.concatenate([np.zeros(0, int), *map(selection.splits, selection.parts)])
     games = selection.dataset.load("games", ["game_id"])
     return games.assign(split=pd.Categorical.from_codes(codes, pd.Index(SPLITS)))

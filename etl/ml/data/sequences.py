@@ -21,10 +21,11 @@ class ShantenSequences(NamedTuple):
 
 def shanten_sequences(
     dataset: Source,
-    split: str = "all",
+    split: str = "train",
     *,
     num_players: int | None = None,
     where: Where | None = None,
+    exclude: Where | None = None,
 ) -> ShantenSequences:
     """The lines of `export shanten-csv` as two arrays, ordered by game, round, seat and turn.
 
@@ -32,7 +33,7 @@ def shanten_sequences(
     to that one as kinds 0-33, padded with -1 to 43 places, which no river can outgrow.
     The arguments and the errors are those of `batches`.
     """
-    selection = Selection(dataset, split, num_players, where)
+    selection = Selection(dataset, split, num_players, where, exclude)
     selection.require("turns")
     empty = ShantenSequences(np.zeros(0, np.int8), np.zeros((0, MAX_RIVER), np.int8))
     pieces = [empty, *(_of_part(selection, part) for part in selection.parts)]
@@ -51,4 +52,4 @@ def _of_part(selection: Selection, part: NumberedPart) -> ShantenSequences:
     order = order[(seats[round_] >> seat)[order] & 1 == 1]
     discards = rivers[round_[order], seat[order]]
     discards[np.arange(MAX_RIVER) >= turn[order, None]] = NONE
-    return ShantenSequences(shanten[order], discards)
+    return ShantenSequences(shanten[order].astype(np.int8), discards)

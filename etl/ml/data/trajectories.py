@@ -13,7 +13,7 @@ from etl.ml.data.feed import EPISODES, Feed
 from etl.ml.data.pool import Pool, join
 from etl.ml.data.request import Names
 from etl.ml.data.samples import Samples
-from etl.ml.data.selection import Source
+from etl.ml.data.selection import Selection, Source
 from etl.store.read.query import Where
 
 _AT_A_TIME = 2048  # decisions
@@ -30,18 +30,22 @@ def episodes(
     shuffle: bool = True,
     augment: bool = False,
     where: Where | None = None,
+    exclude: Where | None = None,
     include: Names = (),
     hidden: Names = (),
+    columns: Names = (),
     history: int | None = None,
 ) -> Iterator[Batch]:
     """One epoch of episodes. Each holds one seat's decisions in a round or a game, in order.
 
     An episode has the arrays of a batch, and these too. `reward` is the seat's change of points,
-    at its last decision of each round. `done` marks the last row. `rounds` lists the rounds that
+    at its last decision of each round, with any sticks that the game's end gives it.
+    `done` marks the last row. `rounds` lists the rounds that
     the episode covers, and `scores` has a row for each: all seats' points after it.
 
     A round in which the seat had no choice is covered together with its last round before that,
-    or else with its first after. So no episode is empty, and no reward is lost.
+    or else with its first after. So no episode is empty. Only a round that the server
+    played for a seat that had dropped out is in no episode, and its points in no reward.
 
     per: `round` or `game`.
     shuffle: false orders the episodes by game, seat and round.
@@ -51,16 +55,15 @@ def episodes(
     if per not in ("round", "game"):
         raise unknown_name("value of per", per, ("round", "game"))
     feed = Feed(
-        dataset,
-        split=split,
-        num_players=num_players,
+        Selection(dataset, split, num_players, where, exclude),
         seed=seed,
         shuffle=shuffle,
         augment=augment,
-        where=where,
         include=include,
         hidden=hidden,
+        columns=columns,
         history=history,
+        with_scores=True,
     )
     return _episodes(feed, per, whole_number("epoch", epoch, 0))
 
@@ -77,7 +80,7 @@ class _Stints(NamedTuple):
 def _episodes(feed: Feed, per: str, epoch: int) -> Iterator[Batch]:
     samples, found = feed.new_samples(_AT_A_TIME), False
     for number, (_, pool) in enumerate(feed.pools(epoch)):
-        stints, edges = _stints_of(pool, samples, per)
+        stints, edges = _stints_of(pool, samples, per, "disconnected" in feed.include)
         spans = np.column_stack([edges[:-1], edges[1:]])
         spans = spans[feed.order(len(spans), epoch, EPISODES, number)]
         before = np.append(0, np.cumsum(stints.decisions))
@@ -89,12 +92,17 @@ def _episodes(feed: Feed, per: str, epoch: int) -> Iterator[Batch]:
         feed.warn_of_nothing()
 
 
-def _stints_of(pool: Pool, samples: Samples, per: str) -> tuple[_Stints, NDArray[Any]]:
+def _stints_of(
+    pool: Pool, samples: Samples, per: str, with_server: bool
+) -> tuple[_Stints, NDArray[Any]]:
     """The stints of the seats that ever choose, and where each episode starts among them."""
     counts = np.zeros((len(pool.jobs), 4), np.int64)
     for held in samples.fill(pool.jobs, pool.events):
         np.add.at(counts, (samples.labels["job"][:held], samples.labels["seat"][:held]), 1)
-    job, seat = np.nonzero(pool.jobs["seats"][:, None] >> np.arange(4) & 1)
+    selected = pool.jobs["seats"][:, None] >> np.arange(4) & 1
+    if not with_server:
+        selected &= (counts > 0) | ~_were_offline(pool)
+    job, seat = np.nonzero(selected)
     player = 4 * pool.of_round["game"][job].astype(np.int64) + seat
     order = np.lexsort((pool.of_round["round_index"][job], player))
     order = order[np.isin(player[order], player[counts[job, seat] > 0])]
@@ -105,9 +113,20 @@ def _stints_of(pool: Pool, samples: Samples, per: str) -> tuple[_Stints, NDArray
     round_starts = chose.copy()
     round_starts[np.flatnonzero(np.diff(player[chose], prepend=-1))] = game_starts
     reward = np.zeros(len(job), np.int32)
-    reward[chose] = np.add.reduceat(pool.of_seat["score_delta"][job, seat], round_starts)
+    changes = pool.of_round["scores"] - pool.jobs["start"]["scores"]
+    reward[chose] = np.add.reduceat(changes[job, seat], round_starts)
     edges = np.append(round_starts if per == "round" else game_starts, len(job))
     return _Stints(job, seat, counts[job, seat], reward), edges
+
+
+def _were_offline(pool: Pool) -> NDArray[np.bool_]:
+    """By job and seat, whether it was disconnected at any time in the round."""
+    starts, seats = pool.jobs["start"], 1 << np.arange(4)
+    offline = np.flatnonzero(pool.events["offline"])
+    before = np.zeros((len(offline) + 1, 4), np.int64)
+    np.cumsum(pool.events["offline"][offline, None] & seats > 0, axis=0, out=before[1:])
+    first, end = (np.searchsorted(offline, starts[name]) for name in ("first_event", "end_event"))
+    return np.asarray(before[end] > before[first])
 
 
 def _encode(
@@ -117,6 +136,7 @@ def _encode(
     rows = np.concatenate([np.arange(start, end) for start, end in spans])
     pool, decisions = pool.take(stints.job[rows]), stints.decisions[rows]
     pool.jobs["seats"] = 1 << stints.seat[rows]
+    of_rounds = {"rounds": pool.of_round["round_index"], "scores": pool.of_round.pop("scores")}
     bufferfuls = samples.fill(pool.jobs, pool.events)
     batch = join([feed.assemble(pool, samples, np.arange(held)) for held in bufferfuls])
 
@@ -126,8 +146,6 @@ def _encode(
     batch["reward"], batch["done"] = np.zeros(before[-1], np.int32), np.zeros(before[-1], bool)
     batch["reward"][before[1:][chose] - 1] = stints.reward[rows][chose]
     batch["done"][edges[1:] - 1] = True
-    scores = (pool.jobs["start"]["scores"] + pool.of_seat["score_delta"]).astype(np.int32)
-    of_rounds = {"rounds": pool.of_round["round_index"], "scores": scores}
     for (start, end), (first, last) in zip(pairwise(edges), pairwise(stint_edges), strict=True):
         episode = {name: values[start:end].copy() for name, values in batch.items()}
         yield episode | {name: values[first:last].copy() for name, values in of_rounds.items()}

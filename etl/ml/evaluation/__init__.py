@@ -1,0 +1,1 @@
+"""Holding a policy against what people chose."""
