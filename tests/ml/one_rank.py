@@ -25,7 +25,8 @@ def read_twice(loader, before_epoch, name):
 
 def stop_and_resume(accelerator):
     """Three epochs, and what a new run sees of them from step 6 of the second on."""
-    datasets = [etl.ml.TorchDataset(sys.argv[1], "all", batch_size=100, kinds="call") for _ in "12"]
+    options = {"batch_size": 100, "kinds": "call", "drop_last": True}  # or Accelerate pads the last
+    datasets = [etl.ml.TorchDataset(sys.argv[1], "all", **options) for _ in "12"]
     first, second = (
         accelerator.prepare(torch.utils.data.DataLoader(data, batch_size=None)) for data in datasets
     )

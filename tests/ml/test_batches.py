@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 import pytest
 
 import etl
+from etl.cli import main
 from etl.ml.data import feed
 from etl.ml.data.pool import PoolReader
 from tests.formats.other import OTHER_LOGS, needs_other_logs
@@ -304,6 +305,21 @@ def test_a_partial_game_has_no_placement(tmp_path):
     assert (samples["placement"] == -1).all() and np.isnan(samples["final_points"]).all()
 
 
+def test_a_game_of_unknown_length_is_left_out_and_counted(sample_dataset, tmp_path, caplog):
+    assert main(["export", "mjai", str(sample_dataset), "-o", str(tmp_path / "all")]) == 0
+    (logs := tmp_path / "logs").mkdir()
+    for path in sorted((tmp_path / "all").iterdir()):
+        _, *events = path.read_text(encoding="utf-8").splitlines()
+        (logs / path.name).write_text("\n".join(['{"type":"start_game"}', *events]))
+    etl.convert(logs, tmp_path / "data", workers=1, quiet=True)
+    is_known = etl.load(tmp_path / "data", "games")["length"].notna()
+    assert 0 < is_known.sum() < len(is_known)
+    assert set(epoch(tmp_path / "data", kinds="call")["game"]) == set(np.flatnonzero(is_known))
+    assert (
+        f"unknown length are left out, and {tmp_path / 'data'} has {sum(~is_known)}." in caplog.text
+    )
+
+
 def test_a_csv_dataset_gives_the_same_batches(varied_logs, parts, tmp_path):
     options = {"shuffle": True, "augment": True, "hidden": "wall", "where": {"name": "=1+1"}}
     csv = convert_in_parts(varied_logs, tmp_path / "csv", "csv")
@@ -340,6 +356,12 @@ def test_an_empty_selection_warns(parts, caplog):
         ({"include": True}, "include takes names"),
         ({"hidden": "walls"}, "Did you mean 'wall'"),
         ({"where": {"rating": 1}}, "rating"),
+        (
+            {"where": {"name": ["NA", "東風"]}},
+            r"No player is named '東風'. Did you mean '\$東風\$'",
+        ),
+        ({"exclude": {"name": "noname"}}, "Did you mean 'NoName'"),
+        ({"where": {"open_melds": 1}}, "open_melds_before.*player_rounds.open_melds"),
         ({"where": "houou"}, "where is a dict"),
     ],
 )

@@ -249,7 +249,7 @@ def test_torchdatas_loader_resumes(parts, workers):
     assert digests(second) == rest and len(rest) == len(first) - 3
 
 
-@pytest.mark.filterwarnings("ignore:.*set_vital")
+@pytest.mark.filterwarnings("ignore:.*set_vital", "ignore:Length of IterableDataset")
 @pytest.mark.parametrize("workers", [0, 2])
 @pytest.mark.parametrize(("loop_ended", "chosen"), [(True, 2), (True, 5), (True, None), (False, 2)])
 def test_torchdatas_loader_goes_on_from_an_epochs_end(parts, workers, loop_ended, chosen):

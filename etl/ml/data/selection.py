@@ -14,7 +14,16 @@ from numpy.typing import NDArray
 
 from etl.errors import UsageError, unknown_name
 from etl.mahjong.rules import UNKNOWN_LENGTH
-from etl.store.read.dataset import Dataset, as_dataset, games_by_part, read_rows, require_tables
+from etl.store.read.dataset import (
+    Dataset,
+    as_dataset,
+    checked_query,
+    checksum_of_part,
+    games_by_part,
+    parts_for,
+    read_rows,
+    require_tables,
+)
 from etl.store.read.query import Query, Where
 from etl.tables.splits import SPLITS, stored_splits
 
@@ -47,24 +56,19 @@ class Selection:
             raise UsageError(f"num_players must be 3, 4 or None, not {num_players!r}.")
         self.dataset = as_dataset(dataset)
         self._split, self._num_players = split, num_players
+        where, exclude = _entries("where", where), _entries("exclude", exclude)
+        self.description = repr((split, num_players, where, exclude))
         self._where, self._exclude = (
-            self._checked("where", where),
-            self._checked("exclude", exclude),
+            checked_query(self.dataset, "player_rounds", _KEYS, entries, as_if="decisions")
+            for entries in (where, exclude)
         )
+        may_match = set(parts_for(self.dataset, self._where))
         self._needs_length = False
         self.parts: list[NumberedPart] = []
         first = 0
         for name, games in games_by_part(self.dataset).items():
-            self.parts += [NumberedPart(name, first, games)]
+            self.parts += [NumberedPart(name, first, games)] if name in may_match else []
             first += games
-
-    def _checked(self, option: str, given: Where | None) -> Where:
-        """With each collection as a list, since it is read again for every part."""
-        if not isinstance(given, Mapping | None):
-            raise UsageError(f"{option} is a dict, such as {{'room': 'houou'}}, not {given!r}.")
-        entries = {name: _listed(value) for name, value in (given or {}).items()}
-        self.dataset._query("player_rounds", _KEYS, entries)
-        return entries
 
     def require(self, *tables: str) -> None:
         require_tables(self.dataset, tables)
@@ -78,14 +82,9 @@ class Selection:
                 "To use them, convert their logs with --length."
             )
 
-    def describe(self) -> str:
-        """The request as text, which is the same just if the request is."""
-        return repr((self._split, self._num_players, self._where, self._exclude))
-
     def digest(self, part: NumberedPart) -> str | None:
         """Of the files that decide what the part gives. The oldest datasets have no checksums."""
-        manifest = self.dataset._manifest
-        checksums = [manifest.part(table, part.name).checksum for table in _TABLES]
+        checksums = [checksum_of_part(self.dataset, table, part.name) for table in _TABLES]
         return "".join(one.whole for one in checksums if one) or None
 
     def read(self, part: NumberedPart, table: str, columns: Sequence[str]) -> pa.Table:
@@ -103,15 +102,15 @@ class Selection:
         if self._needs_length:
             kept &= games["rule_bits"].to_numpy() & UNKNOWN_LENGTH == 0
         masks = np.repeat(np.where(kept, (1 << players.astype(np.int64)) - 1, 0), rounds)
-        if self._where:
+        if self._where.filters:
             masks &= self._matching(part, games, self._where)
-        if self._exclude:
+        if self._exclude.filters:
             masks &= ~self._matching(part, games, self._exclude)
         return masks
 
-    def _matching(self, part: NumberedPart, games: pa.Table, where: Where) -> NDArray[np.int64]:
+    def _matching(self, part: NumberedPart, games: pa.Table, query: Query) -> NDArray[np.int64]:
         masks = np.zeros(games["num_rounds"].to_numpy().sum(), np.int64)
-        rows = Query("player_rounds", _KEYS, where).run(partial(self.read, part))
+        rows = query.run(partial(self.read, part))
         if rows is not None:
             np.add.at(masks, round_rows(rows, games), 1 << rows["seat"].to_numpy())
         return masks
@@ -119,6 +118,13 @@ class Selection:
     def splits(self, part: NumberedPart) -> NDArray[np.int64]:
         """For each game of the part, its index into SPLITS."""
         return stored_splits(partial(self.read, part), self.dataset.columns("games"))
+
+
+def _entries(option: str, given: Where | None) -> Where:
+    """With each collection as a list, so that their text tells one request from another."""
+    if not isinstance(given, Mapping | None):
+        raise UsageError(f"{option} is a dict, such as {{'room': 'houou'}}, not {given!r}.")
+    return {name: _listed(value) for name, value in (given or {}).items()}
 
 
 def _listed(value: Any) -> Any:

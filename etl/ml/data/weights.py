@@ -32,7 +32,7 @@ class Weights:
     def __init__(
         self, selection: Selection, wanted: bytes, weigh: Callable[[NumberedPart], RoundWeights]
     ) -> None:
-        self._folder = cache_folder("counts", _code(), selection.describe(), wanted)
+        self._folder = cache_folder("counts", _code(), selection.description, wanted)
         self._digests = {part: selection.digest(part) for part in selection.parts}
         self._weigh = weigh
         with one_at_a_time(self._folder) if self._folder else nullcontext():
