@@ -1,10 +1,12 @@
 """The sample games dressed up with rooms, dates and awkward names, in datasets of several parts."""
 
+import json
 import re
 from urllib.parse import quote
 
 import etl
 from benchmarks.plain_replay import read_log
+from etl.cli import main
 from etl.mahjong.rules import AGAINST_HUMANS, JOUKYUU, TOKUJOU
 from tests.paths import SAMPLE_LOGS
 
@@ -27,6 +29,15 @@ def write_varied_logs(folder):
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_text(text)
     return folder
+
+
+def bare_mjai(log, scratch):
+    """An mjlog as mjai that names neither its site nor its length."""
+    (scratch / "bare.xml").write_text(log)
+    assert main(["export", "mjai", str(scratch / "bare.xml"), "-o", str(scratch / "bare")]) == 0
+    [path] = (scratch / "bare").iterdir()
+    start, _, rest = path.read_text().partition("\n")
+    return json.dumps({"type": "start_game", "names": json.loads(start)["names"]}) + "\n" + rest
 
 
 def convert_in_parts(logs, out, format="parquet"):

@@ -2,12 +2,13 @@
 
 import argparse
 import json
-import sys
+import logging
 import time
-from dataclasses import fields
 from functools import partial
 
 from etl.mahjong.rooms import ROOMS
+
+_log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,13 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="INPUT",
-        help="file, folder, pattern, zip, tar or SQLite file; - for stdin",
+        help="file, folder, pattern, zip, tar, SQLite file or dataset; - for stdin",
     )
     add(
         "-o",
         "--out",
         required=True,
-        help="a folder or an s3:// address; a second run adds what is new",
+        help="a folder or an s3:// address; a second run adds what is new, with the same options",
     )
     add("--format", metavar="parquet|csv", help="default: parquet")
     add("--tables", metavar="A,B", help="table names, `default` or `all`, as in default,waits")
@@ -34,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="only games from this day on, in Japan time like the log ids",
     )
     add("--until", metavar="DATE", help="only games up to the end of this day")
+    add("--length", metavar="east|south", help="of the games whose logs do not say it")
+    add("--site", metavar="tenhou|majsoul", help="of the games whose logs do not say it")
     add("--workers", type=int, metavar="N", help="processes; default: one for each core")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--config", metavar="FILE", help="a TOML file of these options; flags override it")
@@ -46,19 +49,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from etl.pipeline.convert import run_conversion
-    from etl.pipeline.options import Options, make_options
+    from etl.pipeline.options import OPTION_NAMES, make_options
 
-    given = {field.name: getattr(arguments, field.name) for field in fields(Options)}
+    given = {name: getattr(arguments, name) for name in OPTION_NAMES}
     options, out = make_options(given, arguments.config), arguments.out
     start = time.perf_counter()
     try:
         summary = run_conversion(arguments.inputs, out, options)
     except KeyboardInterrupt:
-        print("\nmjlog-etl: interrupted. The same command finishes the job.", file=sys.stderr)
+        _log.error("interrupted. The same command finishes the job.")
         return 130
     counts = summary.counts
-    for note in [] if options.quiet else summary.notes():
-        print(f"mjlog-etl: {note}", file=sys.stderr)
     if arguments.json:
         print(json.dumps(counts))
     elif not options.quiet:

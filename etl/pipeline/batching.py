@@ -1,44 +1,59 @@
-"""Cutting the stream of logs into shards. One shard becomes one part of each table."""
+"""Cutting the work of a run into shards. One shard becomes one part of each table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
-from etl.errors import LogError
-from etl.sources.log import ArchiveEnd, Found, InMemory, Log
-from etl.store.ledger.entries import INTACT, REFUSED, Entry
+from etl.pipeline.datasets import StoredPart
+from etl.pipeline.listing import SpoolEnd, Work
+from etl.sources.log import Item, Listed
 
 SHARD_LOGS = 1000
 """About 450,000 turns: large enough for Parquet, small enough to redo after a stop."""
 
-_SHARD_BYTES = 48 << 20  # of logs that travel with their shard
+_SHARD_BYTES = 64 << 20  # as stored. Any small file may turn out to be an archive of many logs
 
 
 @dataclass
 class Shard:
-    logs: list[Log] = field(default_factory=list)
-    archives: list[Entry] = field(default_factory=list)  # those that end in this shard
-    is_last: bool = False
+    """Logs, or else parts of other datasets. None of them has been read."""
+
+    listed: list[Listed] = field(default_factory=list)
+    parts: list[StoredPart] = field(default_factory=list)
+    spools: list[str] = field(default_factory=list)  # those that no later shard needs
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A plain tuple is pickled several times as fast as an Item."""
+        plain = [each[:] if type(each) is Item else each for each in self.listed]
+        return _unpickled, (plain, self.parts, self.spools)
 
 
-def cut_into_shards(found: Found, size: int | None) -> Iterator[Shard]:
-    """Shards of up to `size` logs, or with no size just one."""
-    shard, held = Shard(), 0
-    for item in found:
-        if isinstance(item, ArchiveEnd):
-            shard.archives.append(_entry_of(item))
-            continue
-        if size is not None and (len(shard.logs) >= size or held >= _SHARD_BYTES):
-            yield shard
-            shard, held = Shard(), 0
-        shard.logs.append(item)
-        held += len(item.reader.data) if isinstance(item.reader, InMemory) else 0
-    shard.is_last = True
-    if shard.logs or shard.archives:
+def _unpickled(plain: list[Any], parts: list[StoredPart], spools: list[str]) -> Shard:
+    return Shard([Item(*each) if type(each) is tuple else each for each in plain], parts, spools)
+
+
+def cut_into_shards(work: Iterable[Work]) -> Iterator[Shard]:
+    """The cuts depend on the inputs alone, and not on timing or on the number of workers."""
+    shard, logs, size = Shard(), 0, 0
+    for each in work:
+        if type(each) is Item:
+            if logs >= SHARD_LOGS or size >= _SHARD_BYTES or shard.parts:
+                yield shard
+                shard, logs, size = Shard(), 0, 0
+            shard.listed.append(each)
+            logs, size = logs + 1, size + each.size
+        elif isinstance(each, SpoolEnd):
+            shard.spools.append(each.name)
+        elif isinstance(each, StoredPart):
+            if shard.listed or (logs and logs + each.games > SHARD_LOGS):
+                yield shard
+                shard, logs, size = Shard(), 0, 0
+            shard.parts.append(each)
+            logs += each.games
+        else:  # already settled, as a file that cannot be opened is
+            if len(shard.listed) >= 2 * SHARD_LOGS or shard.parts:
+                yield shard
+                shard, logs, size = Shard(), 0, 0
+            shard.listed.append(each)
+    if shard.listed or shard.parts or shard.spools:
         yield shard
-
-
-def _entry_of(end: ArchiveEnd) -> Entry:
-    if end.damage is None:
-        return Entry(end.key, end.stamp, INTACT, is_archive=True)
-    error = LogError("unreadable", end.damage, source=end.source)
-    return Entry(end.key, "", REFUSED, error=error, is_archive=True)

@@ -1,30 +1,45 @@
-"""`etl.convert`: find the logs, run their shards, and commit the results in order."""
+"""`etl.convert`: find the logs, have workers convert their shards, and commit those in order."""
 
+import logging
 import os
-import sys
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, nullcontext
 from datetime import date
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from itertools import chain, compress, groupby
+from typing import Any
 
-from etl.errors import DatasetError, UsageError
+from etl.errors import UsageError
+from etl.fs.folder import folder_of
+from etl.fs.paths import protect_inputs, user_path
 from etl.jit import compiler
+from etl.parallel import cores
 from etl.pipeline import batching
-from etl.pipeline.batching import Shard, cut_into_shards
+from etl.pipeline.datasets import StoredPart, identity_of, parts_in
+from etl.pipeline.jobs import convert_shard
+from etl.pipeline.listing import PAGE_ITEMS, Lister, batched
 from etl.pipeline.options import Options, make_options
-from etl.pipeline.runners import SMALL_RUN_SHARDS, DaskCluster, Runner, local_runner
 from etl.pipeline.summary import Summary
-from etl.sources.log import printable
-from etl.sources.scan import Inputs, Scanner, count_files, resolve_inputs
-from etl.store.manifest import FORMAT_VERSION
-from etl.store.write.writer import OptionsOfRun, Writer, open_writer
-from etl.tables.names import TABLE_NAMES
+from etl.pipeline.workers import open_workers
+from etl.sources.log import ArchiveEnd, Item, Listed, printable
+from etl.sources.scan import (
+    Inputs,
+    Matched,
+    count_files,
+    is_stream,
+    items_of,
+    look_at,
+    resolve_inputs,
+)
+from etl.store.manifest import FORMAT_VERSION, is_dataset
+from etl.store.write.writer import Writer, open_writer
 
-if TYPE_CHECKING:
-    from etl.pipeline.shard import ShardResult
+_log = logging.getLogger(__name__)
+
+_INLINE_SHARDS = 2
+"""Up to so many shards, this process is done before workers would have paid for their start."""
+
+_PACKED_LOG_BYTES = 4096
 
 
 def convert(
@@ -37,6 +52,8 @@ def convert(
     room: str | Sequence[str] | None = None,
     since: str | date | None = None,
     until: str | date | None = None,
+    length: str | None = None,
+    site: str | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     config: str | os.PathLike[str] | None = None,
@@ -46,9 +63,10 @@ def convert(
 ) -> dict[str, int]:
     """Convert logs into the dataset `out`, adding only what it does not hold yet.
 
-    `inputs` is one or more files, folders, patterns, archives or SQLite files. The other
-    arguments are the flags of `mjlog-etl convert`, and override the TOML file `config`.
-    `out` is a folder, and like an input it may be an `s3://` or `gs://` address.
+    `inputs` is one or more files, folders, patterns, archives, SQLite files or other datasets.
+    The other arguments are the flags of `mjlog-etl convert`, and override the TOML file `config`.
+    An existing dataset remembers its format, tables and filters. `out` is a folder, and like an
+    input it may be an `s3://` or `gs://` address.
 
     A bad log does not raise: it gets a row in the `errors` table. A wrong argument, or inputs
     that hold no log, raise UsageError. A dataset that cannot be written raises DatasetError.
@@ -57,70 +75,125 @@ def convert(
     `refused` and `ignored`.
     """
     given = {
-        name: value for name, value in locals().items() if name not in ("inputs", "out", "config")
+        **{"format": format, "tables": tables, "players": players, "room": room},
+        **{"since": since, "until": until, "length": length, "site": site},
+        **{"workers": workers, "scheduler": scheduler, "keep_partial": keep_partial},
+        **{"overwrite": overwrite, "quiet": quiet},
     }
-    options = make_options(given, config)
-    summary = run_conversion(inputs, out, options)
-    for note in [] if options.quiet else summary.notes():
-        print(f"mjlog-etl: {note}", file=sys.stderr)
-    return summary.counts
+    return run_conversion(inputs, out, make_options(given, config)).counts
 
 
 def run_conversion(inputs: Inputs, out: object, options: Options) -> Summary:
     paths = resolve_inputs(inputs)
-    with ExitStack() as stack:
-        if options.quiet:
-            stack.enter_context(compiler.silence())
-        cluster = (
-            stack.enter_context(closing(DaskCluster(options.scheduler)))
-            if options.scheduler
-            else None
-        )
-        writer = stack.enter_context(open_writer(out, _same_as(options), options.overwrite))
+    if options.overwrite and folder_of(out).is_local:
+        protect_inputs(user_path(out), paths)
+    with (
+        compiler.silence() if options.quiet else nullcontext(),
+        ExitStack() as pool,  # it outlasts the writer, whose last commit may have jobs for it
+        open_writer(out, partial(options.of_dataset, out=out), options.overwrite) as writer,
+        closing(Summary(options.quiet)) as summary,
+    ):
+        try:
+            _Run(options.as_stored(writer.manifest.options), writer, summary).add(paths, pool)
+            # Raising here leaves the dataset as it was, and makes none where there was none.
+            if not summary.found_a_log:
+                raise no_log_in(paths)
+            if writer.is_replacing and not summary.counts["converted"]:
+                raise _no_game(summary, writer)
+        except BaseException:
+            pool.close()  # before the writer clears the folder that the workers write to
+            raise
+    summary.rows = {table: sum(rows.values()) for table, rows in writer.manifest.parts.items()}
+    for note in [] if options.quiet else writer.notes + summary.notes():
+        _log.warning("%s", note)
+    return summary
+
+
+class _Run:
+    def __init__(self, options: Options, writer: Writer, summary: Summary) -> None:
+        self._options, self._writer, self._summary = options, writer, summary
+
+    def add(self, paths: list[str], pool: ExitStack) -> None:
+        """Commits follow the order of the inputs, so the result does not depend on timing."""
+        options, writer, summary = self._options, self._writer, self._summary
+        new = chain.from_iterable(map(self._only_new, batched(self._inputs(paths), PAGE_ITEMS)))
+        first, is_small = _first_of(new)
+        if not first:
+            return
         if writer.manifest.format_version < FORMAT_VERSION:
             from etl.pipeline.maintain.upgrade import upgrade_if_old
 
             upgrade_if_old(writer, options)
-        options = replace(options, tables=tuple(writer.manifest.parts))
-        summary = Summary(0 if options.quiet else count_files(paths), options.quiet)
-        stack.callback(summary.close)
-        summary.mended = writer.notes
+        if not options.scheduler:
+            from etl.pipeline.compiling import compile_conversion
 
-        def is_done(key: str, stamp: str) -> bool:
-            counts = writer.ledger.earlier_outcomes(key, stamp, options.keep_partial)
-            if counts is not None:
-                summary.add(counts)
-            return counts is not None
+            compile_conversion(options.tables)  # once, and where the user is told of it
+        count = 1 if is_small else options.workers or cores()
+        workers = pool.enter_context(open_workers(count, options.scheduler))
+        writer.map = workers.map
+        in_reach = workers.agree_on(partial(look_at, list(map(str, paths)), os.getcwd()))
+        lister = Lister(workers, writer.folder, self._only_new, summary.expect, in_reach)
+        shards = batching.cut_into_shards(lister.work_in(chain(first, new)))
+        job = partial(convert_shard, options, writer.staging, batching.SHARD_LOGS)
+        for parts, spools in workers.map(job, shards):
+            for entries, staged, warnings, unknown_tags in parts:
+                summary.add_commit(writer.commit(entries, staged), warnings, unknown_tags)
+            writer.folder.remove(spools)
 
-        shards = cut_into_shards(Scanner(is_done, summary.expect).scan(paths), batching.SHARD_LOGS)
-        if first := list(
-            islice(shards, 1 if cluster or options.workers == 1 else SMALL_RUN_SHARDS)
-        ):
-            is_small = first[-1].is_last
-            runner = cluster or stack.enter_context(
-                closing(local_runner(options.workers, options.tables, is_small))
-            )
-            _run_shards(chain(first, shards), runner, options, writer, summary)
-        # Raising here leaves the dataset as it was, and makes none where there was none.
-        if not summary.found_a_log:
-            raise no_log_in(paths)
-        if writer.is_replacing and not summary.counts["converted"]:
-            raise _no_game(summary, writer)
-    summary.rows = {table: sum(rows.values()) for table, rows in writer.manifest.parts.items()}
-    return summary
+    def _inputs(self, paths: list[str]) -> Iterator[Listed | StoredPart]:
+        """All datasets are looked at first, so that one that cannot be read stops the run early."""
+        streams: list[Iterable[Listed | StoredPart]] = []
+        for are_datasets, run in groupby(paths, _is_dataset):
+            if are_datasets:
+                streams.append(parts := self._parts_in(run))
+                self._summary.expect(sum(part.games for part in parts))
+            else:
+                streams.append(items_of(others := list(run)))
+                self._summary.expect(0 if self._options.quiet else count_files(others))
+        return chain.from_iterable(streams)
+
+    def _parts_in(self, datasets: Iterable[str]) -> list[StoredPart]:
+        output, with_walls = identity_of(self._writer.folder), "walls" in self._options.tables
+        others = (path for path in datasets if identity_of(folder_of(path)) != output)
+        parts = [part for path in others for part in parts_in(path, with_walls)]
+        if with_walls:
+            self._summary.wall_less += sum(p.games for p in parts if "walls" not in p.columns)
+        return parts
+
+    def _only_new(self, inputs: list[Any]) -> list[Any]:
+        """Those that no earlier run has read as they are now. The others are counted."""
+        ledger, options = self._writer.ledger, self._options
+        if ledger.knows_no_input:
+            return inputs
+        known = [
+            (each.key, "" if isinstance(each, ArchiveEnd) else options.stamped(each.stamp))
+            for each in inputs
+        ]
+        outcomes = ledger.earlier_outcomes_of(known, options.keep_partial)
+        self._summary.add_earlier(filter(None, outcomes))
+        return list(compress(inputs, (counts is None for counts in outcomes)))
 
 
-def _same_as(options: Options) -> OptionsOfRun:
-    def check(stored: dict[str, Any] | None) -> dict[str, Any]:
-        ours = options.of_dataset()
-        if stored and options.tables == TABLE_NAMES and "walls" in stored["tables"]:
-            ours["tables"] = stored["tables"]
-        for name in ours:
-            if stored and stored.get(name, ours[name]) != ours[name]:
-                raise DatasetError(f"The dataset was made with another --{name} than this run has.")
-        return ours
+def _first_of(inputs: Iterator[Listed | StoredPart]) -> tuple[list[Listed | StoredPart], bool]:
+    """As many inputs as show whether the run is a small one, and whether it is."""
+    first, logs = [], 0
+    for each in inputs:
+        first.append(each)
+        if isinstance(each, StoredPart):
+            logs += each.games
+        else:
+            is_large = isinstance(each, Item) and each.is_large
+            logs += each.size // _PACKED_LOG_BYTES if is_large else 1  # type: ignore[union-attr]
+        if logs > _INLINE_SHARDS * batching.SHARD_LOGS:
+            return first, False
+    return first, True
 
-    return check
+
+def _is_dataset(path: str) -> bool:
+    """One that a pattern matched is passed over, like one that lies in a folder."""
+    if isinstance(path, Matched) or is_stream(path) or os.path.isfile(path):
+        return False
+    return is_dataset(path)
 
 
 def no_log_in(paths: list[str]) -> UsageError:
@@ -134,33 +207,3 @@ def _no_game(summary: Summary, writer: Writer) -> UsageError:
     return UsageError(
         f"No game was converted ({counts}), so {writer.folder} was not overwritten.{first}"
     )
-
-
-def _run_shards(
-    shards: Iterator[Shard], runner: Runner, options: Options, writer: Writer, summary: Summary
-) -> None:
-    """Commits follow the order of the inputs, so the result does not depend on timing."""
-    waiting: deque[tuple[Shard, Callable[[], ShardResult] | None]] = deque()
-    for shard in shards:
-        result = None
-        if shard.logs:
-            result = runner.submit_shard(shard.logs, options, writer.staging, summary.advance)
-        waiting.append((shard, result))
-        while len(waiting) > runner.backlog():
-            _commit(*waiting.popleft(), writer, summary)
-    while waiting:
-        _commit(*waiting.popleft(), writer, summary)
-
-
-def _commit(
-    shard: Shard, wait: Callable[[], "ShardResult"] | None, writer: Writer, summary: Summary
-) -> None:
-    if wait is None:
-        changes = writer.commit(shard.archives, None)
-    else:
-        result = wait()
-        changes = writer.commit(result.entries + shard.archives, result.staged)
-        summary.add_warnings(result.warnings, changes.kept)
-        summary.unknown_tags += result.unknown_tags
-    summary.add(changes.counts, shown=len(shard.logs))
-    summary.add_refusals(changes.refusals)

@@ -1,13 +1,11 @@
 """Opening one log, and telling a bad log from a file that is simply something else."""
 
-import os
-
 from etl.errors import LogError
+from etl.formats.foreign import ForeignFileError
 from etl.formats.ids import LogId, find_log_id
-from etl.formats.mjlog.document import ForeignFileError, load_root, may_be_log
-from etl.formats.readers import open_other, sniff
-from etl.sources.compression import DAMAGE, cause_of, is_compressed, unpack
-from etl.sources.log import MAX_LOG_BYTES, ArchiveEnd, Found, Log
+from etl.formats.readers import check_is_log, may_be_log
+from etl.sources.compression import is_compressed, unpack
+from etl.sources.log import DAMAGE, MAX_LOG_BYTES, ArchiveEnd, Found, Log, cause_of
 
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"  # macOS adds these to archives, under each file's own name
 _OTHER_PACKERS = {b"7z\xbc\xaf\x27\x1c": "7z", b"Rar!\x1a\x07": "RAR"}
@@ -28,7 +26,7 @@ def open_log(log: Log) -> bytes:
             raise LogError("unreadable", f"{packer} is not supported; unpack it first")
     if len(data) > MAX_LOG_BYTES:
         head = data[: 1 << 16]
-        suspect = is_compressed(stored) or may_be_log(head) or sniff(head)
+        suspect = is_compressed(stored) or may_be_log(head)
         kind = LogError if suspect else ForeignFileError
         raise kind(
             "too_large", f"it is over {MAX_LOG_BYTES >> 20} MiB unpacked, far more than a log"
@@ -48,8 +46,12 @@ def is_ignored(log: Log, error: LogError) -> bool:
     return not meant or isinstance(error, _ResourceForkError)
 
 
+def file_name_of(log: Log) -> str:
+    return log.source.rpartition("/")[2]
+
+
 def id_of(log: Log) -> LogId | None:
-    return find_log_id(os.path.basename(log.source))
+    return find_log_id(file_name_of(log))
 
 
 def holds_a_log(found: Found) -> bool:
@@ -59,9 +61,7 @@ def holds_a_log(found: Found) -> bool:
 
 def _is_log(log: Log) -> bool:
     try:
-        data = open_log(log)
-        if open_other(data, "") is None:
-            load_root(data)
+        check_is_log(open_log(log))
     except LogError as error:
         return not is_ignored(log, error)
     return True

@@ -4,13 +4,13 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime, time
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from etl.errors import UsageError, unknown_name, whole_number
+from etl.errors import DatasetError, UsageError, unknown_name, whole_number
 from etl.formats.ids import JAPAN
 from etl.fs.paths import user_path
 from etl.mahjong.rooms import ROOMS
@@ -19,6 +19,11 @@ from etl.tables.names import DEFAULT_TABLES, TABLE_NAMES
 
 _TABLE_GROUPS = {"default": DEFAULT_TABLES, "all": TABLE_NAMES}
 _ALWAYS_WRITTEN = ("games", "errors")
+_CHOICES = {"format": FORMATS, "length": ("east", "south"), "site": ("tenhou", "majsoul")}
+_REMEMBERED = ("format", "tables", "players", "room", "since", "until")
+
+Stored = dict[str, Any]
+"""Options as a manifest holds them."""
 
 
 @dataclass(frozen=True)
@@ -29,15 +34,21 @@ class Options:
     room: tuple[str, ...] | None = None
     since: datetime | None = None
     until: datetime | None = None
+    length: str | None = None
+    site: str | None = None
     keep_partial: bool = False
     workers: int | None = None
     scheduler: str | None = None
     overwrite: bool = False
     quiet: bool = False
+    given: frozenset[str] = frozenset()  # the names of those that are not defaults
 
-    def of_dataset(self) -> dict[str, Any]:
-        """Those that every run into one dataset must share."""
-        return {
+    def of_dataset(self, stored: Mapping[str, Any] | None = None, out: object = "") -> Stored:
+        """Those that a dataset remembers. One that was left out is as `stored`.
+
+        Raises DatasetError for one that contradicts it.
+        """
+        own = {
             "format": self.format,
             "tables": list(self.tables),
             "players": self.players,
@@ -45,18 +56,62 @@ class Options:
             "since": self.since and self.since.isoformat(),
             "until": self.until and self.until.isoformat(),
         }
+        # A manifest that was made again from the parts knows no filters, and takes this run's.
+        stored = own | dict(stored or {})
+        differing = [name for name in own if name in self.given and own[name] != stored[name]]
+        if differing:
+            raise _contradiction(out, differing, stored, own)
+        return stored
 
-    def allows_time(self, started_at: datetime | None) -> bool:
-        if started_at is None:
+    def as_stored(self, stored: Mapping[str, Any]) -> "Options":
+        known = {name: stored[name] for name in _REMEMBERED if stored.get(name) is not None}
+        return replace(self, **{name: _check(name, value) for name, value in known.items()})
+
+    def allows_time(self, start: datetime | date | None) -> bool:
+        """A game whose day alone is known counts from the start of that day."""
+        if start is None:
             return self.since is None and self.until is None
-        return (self.since or started_at) <= started_at <= (self.until or started_at)
+        moment = start if isinstance(start, datetime) else datetime.combine(start, time(), JAPAN)
+        return (self.since or moment) <= moment <= (self.until or moment)
+
+    def stamped(self, stamp: str) -> str:
+        """A log that was read without `length` and `site`, or with others, is read again."""
+        is_told = stamp and (self.length or self.site)
+        return f"{stamp}|{self.length},{self.site}" if is_told else stamp
+
+
+OPTION_NAMES = tuple(field.name for field in fields(Options) if field.name != "given")
+
+
+def _contradiction(out: object, names: list[str], stored: Stored, own: Stored) -> DatasetError:
+    then, now = (" and ".join(_flag(name, of[name]) for name in names) for of in (stored, own))
+    if names == ["tables"] and (more := [t for t in own["tables"] if t not in stored["tables"]]):
+        advice = f"`mjlog-etl upgrade {out} {_flag('tables', more)}` adds tables to it"
+    else:
+        advice = f"`mjlog-etl convert {out} -o OTHER {now}` makes such a dataset from it"
+    return DatasetError(
+        f"{out} was made with {then}, and this run has {now}. To add to it, leave "
+        f"{' and '.join(f'--{name}' for name in names)} out. {advice}."
+    )
+
+
+def _flag(name: str, value: Any) -> str:
+    if value is None:
+        return f"no --{name}"
+    if name == "tables" and set(value) >= set(DEFAULT_TABLES):
+        others = [table for table in value if table not in DEFAULT_TABLES]
+        value = "all" if set(value) == set(TABLE_NAMES) else ["default", *others]
+    elif name in ("since", "until"):
+        moment = datetime.fromisoformat(value).astimezone(JAPAN)
+        value = moment.date() if moment == _moment(name, moment.date()) else moment.isoformat()
+    return f"--{name} {','.join(value) if isinstance(value, list) else value}"
 
 
 def make_options(given: Mapping[str, Any], config: str | os.PathLike[str] | None = None) -> Options:
     """Given values that are not None override the config file's."""
     values = {} if config is None else _read_config(user_path(config))
     values |= {name: _check(name, value) for name, value in given.items() if value is not None}
-    options = Options(**values)
+    options = Options(**values, given=frozenset(values))
     if options.since and options.until and options.since > options.until:
         raise UsageError("since is later than until, so no game could match.")
     return options
@@ -64,23 +119,23 @@ def make_options(given: Mapping[str, Any], config: str | os.PathLike[str] | None
 
 def _read_config(path: Path) -> dict[str, Any]:
     try:
-        raw = path.read_bytes()
-        text = raw.decode("utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+        text = path.read_text("utf-8-sig")
         values = {name.replace("-", "_"): value for name, value in tomllib.loads(text).items()}
         return {name: _check(name, value) for name, value in values.items()}
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}.") from None
-    except ValueError as error:  # of TOML, of its encoding, or ours
+    except UnicodeError:
+        raise UsageError(f"{path}: it is not UTF-8. Save it as UTF-8.") from None
+    except ValueError as error:  # of TOML, or ours
         raise UsageError(f"{path}: {error}") from None
 
 
 def _check(name: str, value: Any) -> Any:
-    known = [field.name for field in fields(Options)]
-    if name not in known:
-        raise unknown_name("key", name, known)
-    if name == "format":
-        if value not in FORMATS:
-            raise unknown_name("format", value, FORMATS)
+    if name not in OPTION_NAMES:
+        raise unknown_name("key", name, OPTION_NAMES)
+    if name in _CHOICES:
+        if value not in _CHOICES[name]:
+            raise unknown_name(name, value, _CHOICES[name])
     elif name == "tables":
         names = _names(name, value, "table", [*TABLE_NAMES, *_TABLE_GROUPS])
         chosen = {table for name in names for table in _TABLE_GROUPS.get(name, [name])}

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import pandas as pd
 
 from etl.errors import LogError
-from etl.pipeline.batching import cut_into_shards
 from etl.pipeline.convert import no_log_in
+from etl.pipeline.jobs import in_runs
 from etl.pipeline.opening import holds_a_log
 from etl.pipeline.options import make_options
 from etl.pipeline.shard import ShardConverter
@@ -50,6 +50,7 @@ def read(
             f"{len(refusals)} of the logs were refused, first {refusals[0]}", stacklevel=2
         )
     query.check_players(batch[name] for name in ["players"])
+    query.check_dates(lambda column: batch["games"][column].null_count, len(batch["games"]))
     if not len(batch[table]):
         return query.frame([])
     return query.frame([query.run(lambda name, names: batch[name].select(names))])
@@ -87,16 +88,15 @@ def _from_logs(
         raise no_log_in(paths)
     options = make_options({"tables": list(tables), "keep_partial": keep_partial})
     kept = KeptCopies()
-    for shard in cut_into_shards(Scanner().scan(paths), size):
+    for found in in_runs(Scanner().scan(paths), size):
         converter = ShardConverter(options)
-        entries = converter.convert(shard.logs) + shard.archives
-        settled, ids = settle(entries, kept)
-        refusals += [entry.error for entry in settled if entry.error]
+        entries, ids = settle(converter.convert(found), kept)
+        kept.hand_out(filter(None, ids))
+        refusals += (entry.error for entry in entries if entry.error)
         batch = converter.builder.finish_for_replay([game_id is not None for game_id in ids])
         own_ids = (entry.game.game_id for entry in entries if entry.game)
-        if renamed := {
-            old: new for old, new in zip(own_ids, ids, strict=True) if new and new != old
-        }:
+        renamed = {own: new for own, new in zip(own_ids, ids, strict=True) if new and new != own}
+        if renamed:
             batch.update({name: change_games(name, batch[name], renamed) for name in batch})
-        batch["errors"] = table_from_rows("errors", [error_row(e) for e in settled if e.error])
+        batch["errors"] = table_from_rows("errors", [error_row(e) for e in entries if e.error])
         yield batch

@@ -3,49 +3,53 @@
 import io
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
-from itertools import chain, islice
-from typing import IO, NamedTuple
+from functools import partial
+from itertools import chain, groupby, islice
+from typing import IO, Any
 
 from etl.formats.splitting import may_hold_many, split_games
 from etl.sources import databases, tars, zips
+from etl.sources.allowance import Allowance, BombError
 from etl.sources.compression import (
-    DAMAGE,
     HEAD_BYTES,
-    cause_of,
     fast_zlib,
+    file_of,
     head_of,
     is_compressed,
+    pieces_of,
+    unpack,
     unpacked,
 )
+from etl.sources.folders import LocalFiles
 from etl.sources.log import (
+    DAMAGE,
+    HELD,
     MAX_LOG_BYTES,
     DamageError,
     Found,
+    Held,
+    Holder,
     InMemory,
+    Item,
+    Listed,
     Log,
     Member,
     Oversized,
-    Place,
-    Unreadable,
-    printable,
+    Reopen,
+    cause_of,
 )
-from etl.sources.pieces import Stream, pieces_of
 
 MAX_DEPTH = 3
 """How many archives a log may be inside. A database counts as one; compression does not."""
 
-MAX_GROWTH, FREE_BYTES = 1100, 256 << 20
-"""One input may unpack to this many times its size, plus these bytes. Deflate reaches 1,032."""
-
 KEPT_BYTES = 32 << 20
 """A tar or an inner archive up to this size is held in memory, not read twice or put on disk."""
 
-_MEMBER_BYTES = 4096  # what even an empty member counts for
 _START_BYTES = 1 << 16
-_BLOCK_BYTES = 1 << 20  # bz2 and zstd yield nothing until they have a whole block
+_READ_TOGETHER = 500
 
 
 class _Kind(Enum):
@@ -68,125 +72,181 @@ def _kind_of(head: bytes) -> _Kind | None:
     return _Kind.GAMES if may_hold_many(head) else None
 
 
-class Settings(NamedTuple):
-    """The arguments of `Scanner`."""
+class Pipe:
+    """The holder of an input that can be read only once, and here. Its locator is its pieces."""
 
-    is_done: Callable[[str, str], bool]
-    expect: Callable[[int], None] | None
-    verify: bool
-
-
-class _BombError(Exception):
-    """An input has unpacked to more than it may."""
+    def read(self, locators: Sequence[Iterable[bytes]]) -> Iterator[bytes]:
+        return (file_of(pieces).read(MAX_LOG_BYTES + 1) for pieces in locators)
 
 
-class _Contents(NamedTuple):
-    pieces: Iterable[bytes]
-    is_cut: bool
+def list_large(item: Item, in_place: bool, verify: bool = True) -> Iterator[Listed]:
+    """All that lies in a large file or object, at any depth, as small items.
+
+    With `in_place`, the members of a zip, a plain tar or a database stay where they are, for any
+    process to read. All others come with their bytes. `verify` is that of `Scanner`.
+    """
+    holder: Any = item.holder
+    opener = _Opener(item, in_place, verify)
+    if isinstance(holder, Pipe):
+        return opener.guarded(opener.stream(opener.allowance.earning(item.locator)))
+    return opener.guarded(opener.stored(partial(holder.open, item.locator)))
 
 
-class Opener:
-    """Opens one input of `size` stored bytes, and holds all its levels to one limit on size."""
-
-    def __init__(self, settings: Settings, size: int) -> None:
-        self._settings = settings
-        self._allowed = FREE_BYTES + MAX_GROWTH * size
-        self._depth = self._failures = 0
-
-    def data(self, place: Place, data: bytes, path: str | None = None) -> Found:
-        """Something small, read whole. `path` is where it lies, if that is a local file."""
-        kind = _kind_of(head_of(data))
-        if kind is None:
-            return iter((place.log(InMemory(data)),))
-        return self._guarded(place, self._container(place, kind, io.BytesIO(data), path))
-
-    def file(self, place: Place, file: IO[bytes], path: str | None = None) -> Found:
-        """Something too large to be a log, in a file that can seek."""
-        start = file.read(_START_BYTES)
-        start += file.read(_BLOCK_BYTES) if is_compressed(start) else b""
-        if (kind := _kind_of(head_of(start))) is None:
-            return iter((place.log(_too_large(start)),))
-        return self._guarded(place, self._container(place, kind, file, path))
-
-    def pipe(self, place: Place, pieces: Iterable[bytes]) -> Found:
-        """An input that can be read only once, and whose size is not known."""
-
-        def earning() -> Iterator[bytes]:
-            for piece in pieces:
-                self._allowed += MAX_GROWTH * len(piece)
-                yield piece
-
-        return self._guarded(place, self._stream(place, Stream(earning())))
-
-    def _guarded(self, place: Place, found: Found) -> Found:
-        """A failure loses this container alone, but a bomb ends the whole input."""
-        try:
-            yield from found
-        except DAMAGE as error:
-            yield self._failed(place, error)
-        except _BombError:
-            if self._depth:
-                raise
-            yield place.end(
-                f"it unpacks to over {MAX_GROWTH:,} times its size, as no collection of logs "
-                "does, so the rest was not read"
-            )
-
-    def _stream(self, place: Place, stream: Stream) -> Found:
-        start = stream.peek(MAX_LOG_BYTES + 1)
-        if len(start) <= MAX_LOG_BYTES:
-            yield from self.data(place, start)
-        elif (kind := _kind_of(head_of(start))) is None:
-            yield place.log(_too_large(start))
-        elif kind in (_Kind.TAR, _Kind.GAMES) and not self._depth and not is_compressed(start):
-            yield from self._in_order(place, kind, _Contents(stream, False))  # no checksum follows
+def read_small(listed: Iterable[Listed]) -> Found:
+    """The logs in small items. Most are one log; an archive among them is opened."""
+    for found, stored in with_bytes(listed):
+        if not isinstance(found, Item):
+            yield found
+        elif (log := stored if found.is_log else _single_log(stored)) is not None:
+            yield Log(*found[:4], InMemory(log))
         else:
-            self._require_room(kind)
-            with tempfile.SpooledTemporaryFile(KEPT_BYTES) as copy:
-                self._copy(stream, copy)
-                yield from self._container(place, kind, copy, None)
+            opener = _Opener(found, in_place=isinstance(found.holder, LocalFiles))
+            yield from read_small(opener.guarded(opener.data(stored)))
 
-    def _container(self, place: Place, kind: _Kind, file: IO[bytes], path: str | None) -> Found:
-        self._require_room(kind)
+
+def with_bytes(listed: Iterable[Listed]) -> Iterator[tuple[Listed, bytes]]:
+    """Each item with its stored bytes. One that cannot be read becomes a log that says why."""
+    for holder, run in groupby(listed, lambda each: isinstance(each, Item) and each.holder):
+        if holder is False:
+            yield from ((found, b"") for found in run)
+            continue
+        together = 1 if isinstance(holder, Held) else _READ_TOGETHER
+        while items := list(islice(run, together)):
+            yield from _read_together(holder, items)
+
+
+def _read_together(holder: Any, items: list[Any]) -> Iterator[tuple[Listed, bytes]]:
+    done = 0
+    while done < len(items):
+        try:
+            for stored in holder.read([item.locator for item in items[done:]]):
+                done += 1
+                yield items[done - 1], stored
+        except DAMAGE as error:
+            done += 1
+            yield items[done - 1].place.unreadable(error), b""
+
+
+def _single_log(stored: bytes) -> bytes | None:
+    """The usual case, with one unpacking. None if it needs a closer look."""
+    with suppress(*DAMAGE):
+        data = unpack(stored, strict=True)
+        kind = _kind_of(data[:HEAD_BYTES])
+        if kind is None and len(data) <= MAX_LOG_BYTES:
+            return data
+        if kind is _Kind.GAMES and len(data) <= MAX_LOG_BYTES:
+            games = list(islice(split_games([data], MAX_LOG_BYTES), 2))
+            return None if len(games) > 1 else b"".join(games)
+    return None
+
+
+class _Opener:
+    """Lists one item. Each large member gets an opener of its own."""
+
+    def __init__(self, item: Item, in_place: bool, verify: bool = True) -> None:
+        self._item, self._place = item, item.place
+        self._in_place, self._verify = in_place, verify
+        self.allowance = Allowance(item.size, item.allowance)
+
+    def guarded(self, listed: Iterator[Listed]) -> Iterator[Listed]:
+        """A failure loses this item alone."""
+        try:
+            yield from listed
+        except DAMAGE as error:
+            yield self._place.unreadable(error)
+        except BombError as error:
+            yield self._place.end(str(error), "too_large")
+
+    def stored(self, reopen: Reopen) -> Iterator[Listed]:
+        with reopen() as file:
+            start = file.read(MAX_LOG_BYTES + 1)
+            if kind := self._kind(start):
+                yield from self._container(kind, file, reopen if self._in_place else None)
+            else:
+                yield self._whole(start)
+
+    def data(self, data: bytes) -> Iterator[Listed]:
+        if kind := self._kind(data):
+            yield from self._container(kind, io.BytesIO(data), None)
+        else:
+            yield self._whole(data)
+
+    def stream(self, pieces: Iterable[bytes]) -> Iterator[Listed]:
+        """Something that can be read only once."""
+        file = file_of(pieces)
+        start = file.read(MAX_LOG_BYTES + 1)
+        pieces = chain([start], pieces_of(file))
+        if len(start) <= MAX_LOG_BYTES or (kind := self._kind(start)) is None:
+            yield from self.data(start)
+        elif kind in (_Kind.TAR, _Kind.GAMES) and not (self._item.depth or is_compressed(start)):
+            yield from self._in_order(kind, pieces, False, None)  # no checksum follows
+        else:
+            with tempfile.SpooledTemporaryFile(KEPT_BYTES) as copy:
+                self._copy(pieces, copy)
+                yield from self._container(kind, copy, None)
+
+    def _kind(self, start: bytes) -> _Kind | None:
+        try:
+            kind = _kind_of(head_of(start))
+        except DAMAGE as error:
+            if len(start) > MAX_LOG_BYTES and isinstance(error, OSError):
+                raise
+            return None  # opening it as a log says what is wrong
+        if kind not in (None, _Kind.GAMES) and self._item.depth >= MAX_DEPTH:
+            raise OSError(f"it is an archive inside {MAX_DEPTH} others; unpack the outer one first")
+        return kind
+
+    def _whole(self, data: bytes) -> Listed:
+        """The item as one log."""
+        if len(data) > MAX_LOG_BYTES:
+            return Log(*self._place, Oversized(data[:_START_BYTES]))
+        return Item(*self._place, len(data), HELD, data, is_log=True)
+
+    def _container(self, kind: _Kind, file: IO[bytes], reopen: Reopen | None) -> Iterator[Listed]:
         file.seek(0)
         is_packed = is_compressed(file.read(8))
         file.seek(0)
-        if kind in (_Kind.TAR, _Kind.GAMES):
-            contents = self._verified(file) if is_packed else _Contents(pieces_of(file), False)
-            yield from self._in_order(place, kind, contents)
-        elif is_packed or (kind is _Kind.DATABASE and path is None):
-            with tempfile.TemporaryDirectory(prefix="mjlog-etl-") as folder:
-                copy_path = os.path.join(folder, "copy")
-                with open(copy_path, "w+b") as copy:
-                    self._copy(unpacked(pieces_of(file), spend=self._spend), copy)
-                    yield from self._listed(place, kind, copy, copy_path)
+        is_local = isinstance(self._item.holder, LocalFiles)
+        if kind in (_Kind.TAR, _Kind.GAMES) and is_packed:
+            yield from self._in_order(kind, *self._verified(file), None)
+        elif kind in (_Kind.TAR, _Kind.GAMES):
+            yield from self._in_order(kind, pieces_of(file), False, reopen)
+        elif kind is _Kind.ZIP and not is_packed:
+            yield from self._members(zips.members(file, self._place), reopen and zips.Zip(reopen))
+        elif is_local and not is_packed:
+            # It is never skipped whole, since a database in WAL mode changes under one stamp.
+            self._place = self._place._replace(stamp="")
+            yield from self._rows(self._item.locator, self._in_place)
         else:
-            # A local one is never skipped whole: listing it is cheap, and a database in WAL mode
-            # changes under one stamp.
-            yield from self._listed(place._replace(stamp="") if path else place, kind, file, path)
+            with tempfile.TemporaryDirectory(prefix="mjlog-etl-") as folder:
+                with open(path := os.path.join(folder, "copy"), "w+b") as copy:
+                    self._copy(unpacked(pieces_of(file), self.allowance.spend_unpacking), copy)
+                    if kind is _Kind.ZIP:
+                        yield from self._members(zips.members(copy, self._place), None)
+                if kind is _Kind.DATABASE:
+                    yield from self._rows(path, in_place=False)
 
-    def _require_room(self, kind: _Kind) -> None:
-        if self._depth >= MAX_DEPTH and kind is not _Kind.GAMES:
-            raise OSError(f"it is an archive inside {MAX_DEPTH} others; unpack the outer one first")
-
-    @staticmethod
-    def _copy(pieces: Iterable[bytes], copy: IO[bytes]) -> None:
-        for piece in pieces:
+    def _copy(self, pieces: Iterable[bytes], copy: IO[bytes]) -> None:
+        for piece in self.allowance.spending(pieces):
             try:
                 copy.write(piece)
             except OSError as error:
-                folder = tempfile.gettempdir()
-                raise OSError(f"copying it to {folder} failed: {cause_of(error)}") from None
+                why = cause_of(error)
+                raise OSError(f"copying it to the temporary folder failed: {why}") from None
         copy.flush()
 
-    def _verified(self, file: IO[bytes]) -> _Contents:
-        """A checksum comes last, so a file is unpacked to its end before any of it is used."""
-        if not self._settings.verify:
-            return _Contents(unpacked(pieces_of(file), spend=self._spend), False)
+    def _verified(self, file: IO[bytes]) -> tuple[Iterator[bytes], bool]:
+        """The pieces, and whether they are cut off.
+
+        A checksum comes last, so a file is unpacked to its end before any of it is used.
+        """
+        pieces = unpacked(pieces_of(file), self.allowance.spend_unpacking)
+        if not self._verify:
+            return pieces, False
         kept: list[bytes] = []
         size, cut = 0, None
         try:
-            for piece in unpacked(pieces_of(file), spend=self._spend):
+            for piece in pieces:
                 size += len(piece)
                 if size <= KEPT_BYTES:
                     kept.append(piece)
@@ -197,73 +257,62 @@ class Opener:
             raise OSError(f"{cause_of(error)}; {why}") from None
         file.seek(0)
         pieces = _replayed(kept, cut) if size <= KEPT_BYTES else unpacked(pieces_of(file))
-        return _Contents(pieces, cut is not None)
+        return pieces, cut is not None
 
-    def _in_order(self, place: Place, kind: _Kind, contents: _Contents) -> Found:
+    def _in_order(
+        self, kind: _Kind, pieces: Iterable[bytes], is_cut: bool, reopen: Reopen | None
+    ) -> Iterator[Listed]:
         if kind is _Kind.TAR:
-            members = tars.members(contents.pieces, place, contents.is_cut, self._expect)
-            return self._members(place, members)
-        return self._games(place, contents.pieces)
+            members = tars.members(pieces, self._place, is_cut)
+            return self._members(members, reopen and tars.PlainTar(reopen))
+        return self._games(self.allowance.spending(pieces))
 
-    def _listed(self, place: Place, kind: _Kind, file: IO[bytes], path: str | None) -> Found:
-        if kind is _Kind.ZIP or path is None:
-            yield from self._members(place, zips.members(file, place, self._expect))
-            return
+    def _rows(self, path: str, in_place: bool) -> Iterator[Listed]:
         try:
-            rows = databases.members(path, place, self._settings.expect)
-            yield from self._members(place, rows, are_logs=True)
+            rows = databases.members(path, self._place)
+            yield from self._members(rows, databases.Database(path) if in_place else None, True)
         except databases.NotLogsError:
-            yield place.log(InMemory(b"another program's database"))
+            yield self._whole(b"another program's database")
 
-    def _members(self, archive: Place, members: Iterator[Member], are_logs: bool = False) -> Found:
-        damage, failures = None, self._failures
-        self._depth += 1
+    def _members(
+        self, members: Iterator[Member], holder: Holder | None, are_logs: bool = False
+    ) -> Iterator[Listed]:
+        """Small ones are left in the holder, if there is one."""
+        damage, depth = None, self._item.depth + 1
         try:
-            for place, read in members:
-                self._spend(_MEMBER_BYTES)
-                if self._settings.is_done(place.key, place.stamp):
+            for place, size, locator, read in members:
+                share = self.allowance.share_for(size)
+                item = Item(*place, size, holder or HELD, locator, depth, share, are_logs)
+                if holder and not item.is_large:
+                    yield item
                     continue
                 try:
                     content = read()
                 except DAMAGE as error:
-                    yield self._failed(place, error)
+                    yield place.unreadable(error)
                     continue
-                if not isinstance(content, bytes):
-                    stream = Stream(self._spending(content))
-                    yield from self._guarded(place, self._stream(place, stream))
-                elif are_logs:
-                    yield place.log(InMemory(content))
+                if isinstance(content, bytes):
+                    yield Item(*place, size, HELD, content, depth, share, are_logs)
                 else:
-                    self._spend(len(content))
-                    yield from self.data(place, content)
+                    inner = _Opener(item, False, self._verify)
+                    yield from inner.guarded(inner.stream(content))
+                    self.allowance.spend(min(inner.allowance.spent, share))
         except DamageError as error:
             damage = str(error)
-            self._failures += 1
-        finally:
-            self._depth -= 1
-        self._expect(-1)  # the archive was counted as one log
-        # What failed may work next time, as after a full disk, so this must be opened again.
-        yield (archive if failures == self._failures else archive._replace(stamp="")).end(damage)
+        yield self._place.end(damage)
 
-    def _failed(self, place: Place, error: Exception) -> Log:
-        self._failures += 1
-        return place.log(Unreadable(printable(cause_of(error))))
-
-    def _games(self, place: Place, pieces: Iterable[bytes]) -> Found:
+    def _games(self, pieces: Iterable[bytes]) -> Iterator[Listed]:
         faults: list[Exception] = []
         games = split_games(_until_damage(pieces, faults), MAX_LOG_BYTES)
         first = list(islice(games, 2))
-        if len(first) < 2:
-            if faults:
-                raise faults[0]
-            yield place.log(InMemory(first[0] if first else b""))
+        if len(first) > 1:
+            yield from self._members(self._numbered(chain(first, games), faults), None, True)
+        elif faults:
+            raise faults[0]
         else:
-            numbered = self._numbered(place, chain(first, games), faults)
-            yield from self._members(place, numbered, are_logs=True)
+            yield self._whole(b"".join(first))
 
-    def _numbered(
-        self, file: Place, games: Iterator[bytes], faults: list[Exception]
-    ) -> Iterator[Member]:
+    def _numbered(self, games: Iterator[bytes], faults: list[Exception]) -> Iterator[Member]:
         """Each game waits for the next, since the last one before any damage may be spoilt."""
         game: bytes | None = next(games)
         found = 0
@@ -273,34 +322,9 @@ class Opener:
                 why = cause_of(faults[0])
                 raise DamageError(f"what follows its first {found} games is lost: {why}")
             found += 1
-            self._expect(1)
-            stamp = f"{fast_zlib.crc32(game)}:{len(game)}"
-            yield Member(file.inside(str(found), stamp), game.__bytes__)
+            place = self._place.inside(str(found), f"{fast_zlib.crc32(game)}:{len(game)}")
+            yield Member(place, len(game), None, game.__bytes__)
             game = following
-
-    def _expect(self, count: int) -> None:
-        if self._settings.expect:
-            self._settings.expect(count)
-
-    def _spend(self, size: int) -> None:
-        self._allowed -= size
-        if self._allowed < 0:
-            raise _BombError
-
-    def _spending(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
-        for piece in pieces:
-            self._spend(len(piece))
-            yield piece
-
-
-def _too_large(start: bytes) -> Oversized | Unreadable:
-    """A large file that shows no archive may be one whose start cannot be unpacked."""
-    try:
-        with suppress(EOFError):
-            next(unpacked([start], HEAD_BYTES), None)
-    except OSError as error:
-        return Unreadable(cause_of(error))
-    return Oversized(start[:_START_BYTES])
 
 
 def _replayed(pieces: list[bytes], cut: str | None) -> Iterator[bytes]:

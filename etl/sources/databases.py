@@ -1,4 +1,4 @@
-"""The SQLite files of houou-logs and phoenix-logs, opened read-only.
+"""The SQLite files of houou-logs, phoenix-logs and tenhou-to-mjai, opened read-only.
 
 A downloader may be writing to the file, and cannot while a query runs. So every query is short,
 and is finished before its rows are handed on.
@@ -6,42 +6,73 @@ and is finished before its rows are handed on.
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from etl.errors import EtlError
 from etl.sources.log import MAX_LOG_BYTES, DamageError, Member, Place
 
 MAGIC = b"SQLite format 3\0"
 
-_LAYOUTS = (("id", "log"), ("log_id", "log_content"))  # houou-logs, phoenix-logs
 _PAGE_ROWS = 500
 _BUSY_SECONDS = 60
 
 
-class NotLogsError(Exception):
+class _Layout(NamedTuple):
+    """The columns of a downloader's table `logs`."""
+
+    id: str
+    content: str
+    state: dict[str, int]  # their values in a row that has been downloaded
+    order: str = "rowid"  # what the rows are stored by
+
+    @property
+    def is_downloaded(self) -> str:
+        return " AND ".join(f"{column} = {value}" for column, value in self.state.items())
+
+
+_LAYOUTS = (
+    _Layout("id", "log", {"is_processed": 1, "was_error": 0}),  # houou-logs
+    _Layout("log_id", "log_content", {"is_processed": 1, "was_error": 0}),  # phoenix-logs
+    _Layout("id", "xml_data", {"is_downloaded": 1}),  # tenhou-to-mjai
+)
+
+
+class NotLogsError(OSError):
     """The database is some other program's."""
 
 
-def members(path: str, archive: Place, expect: Callable[[int], None] | None) -> Iterator[Member]:
+class Database(NamedTuple):
+    """A row is located by its place in the table's order, and by its id."""
+
+    path: str
+
+    def read(self, locators: Sequence[tuple[object, object]]) -> Iterator[bytes]:
+        with _explained(self.path), closing(_connect(self.path)) as database:
+            layout = _layout(database)
+            yield from (_read(database, layout, locator) for locator in locators)
+
+
+def members(path: str, archive: Place) -> Iterator[Member]:
     """The rows that have been downloaded. Raises NotLogsError, or DamageError after the last."""
+
+    def read(locator: tuple[object, object]) -> bytes:
+        with _explained(path):
+            return _read(database, layout, locator)
+
     found = 0
     try:
         with closing(_connect(path)) as database:
-            id_, content, order = _layout(database)
-            size = f"CASE WHEN is_processed = 1 AND was_error = 0 THEN length({content}) END"
-            bounded = f"substr(CAST({content} AS BLOB), 1, {MAX_LOG_BYTES + 1})"
-            query = f"SELECT {bounded} FROM logs WHERE {order} = ? AND {id_} IS ?"
-            if expect:
-                with suppress(sqlite3.DatabaseError):  # the rows before any damage can be read
-                    expect(sum(bool(row[1]) for row in _rows(database, order, size)))
-            for row, name, length in _rows(database, order, f"{id_}, {size}"):
+            layout = _layout(database)
+            size = f"CASE WHEN {layout.is_downloaded} THEN length({layout.content}) END"
+            for row, name, length in _rows(database, layout.order, f"{layout.id}, {size}"):
                 if length:
                     place = archive.inside(str(name), str(length))
-                    yield Member(place, partial(_read, database, query, row, name))
+                    yield Member(place, length, (row, name), partial(read, (row, name)))
                     found += 1
     except sqlite3.Error as error:
         message = f"the database cannot be read beyond its first {found} logs: {error}"
@@ -67,18 +98,23 @@ def _rows(database: sqlite3.Connection, order: str, columns: str) -> Iterator[An
         after = (page[-1][0],)
 
 
-def _read(database: sqlite3.Connection, query: str, row: object, name: object) -> bytes:
-    try:
-        found = database.execute(query, (row, name)).fetchall()
-    except sqlite3.Error as error:
-        if "locked" in str(error):  # waiting as long again for every other row would be a hang
-            raise DamageError(
-                f"another program kept the database locked for {_BUSY_SECONDS} s"
-            ) from None
-        raise OSError(f"SQLite: {error}") from None
+def _read(database: sqlite3.Connection, layout: _Layout, locator: tuple[object, object]) -> bytes:
+    bounded = f"substr(CAST({layout.content} AS BLOB), 1, {MAX_LOG_BYTES + 1})"
+    query = f"SELECT {bounded} FROM logs WHERE {layout.order} = ? AND {layout.id} IS ?"
+    found = database.execute(query, locator).fetchall()
     if not found or found[0][0] is None:
         raise OSError("the row is gone from the database")
     return bytes(found[0][0])
+
+
+@contextmanager
+def _explained(path: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        if "locked" in str(error):  # waiting as long again for every other row would be a hang
+            raise EtlError(f"Another program kept {path} locked for {_BUSY_SECONDS} s.") from None
+        raise OSError(f"SQLite: {error}") from None
 
 
 def uri_of(path: PurePath) -> str:
@@ -103,14 +139,13 @@ def _connect(path: str) -> sqlite3.Connection:
     return connection
 
 
-def _layout(database: sqlite3.Connection) -> tuple[str, str, str]:
-    """The columns of a log's id and content, and the one that the rows are stored by."""
+def _layout(database: sqlite3.Connection) -> _Layout:
     columns = {row[1] for row in database.execute("PRAGMA table_info(logs)")}
-    for id_, content in _LAYOUTS:
-        if {id_, content, "is_processed", "was_error"} <= columns:
+    for layout in _LAYOUTS:
+        if {layout.id, layout.content, *layout.state} <= columns:
             try:
                 database.execute("SELECT rowid FROM logs LIMIT 0")
             except sqlite3.OperationalError:  # a table WITHOUT ROWID
-                return id_, content, id_
-            return id_, content, "rowid"
-    raise NotLogsError
+                return layout._replace(order=layout.id)
+            return layout
+    raise NotLogsError("it is another program's database")

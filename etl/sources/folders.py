@@ -1,63 +1,119 @@
 """The files under a folder, and the paths that match a pattern. Links cannot make either loop."""
 
-import glob
+import errno
 import os
 import re
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import IO
 
 from etl.fs.names import LEDGER
-from etl.sources.compression import cause_of
+from etl.sources.log import (
+    MAX_LOG_BYTES,
+    SMALL_BYTES,
+    InMemory,
+    Item,
+    Listed,
+    Log,
+    Place,
+    cause_of,
+    key_of_folder,
+    printable,
+    stamp_of,
+)
 
 DATASET_MARKS = (LEDGER, "_manifest.backup")
 """A folder with one of these files is a dataset, and is not searched for logs."""
 
 WILDCARD = re.compile(r"[*?[]")
 
-_SEPARATORS = re.escape(os.sep + (os.altsep or ""))
-_ANY_DEPTH = re.compile(rf"(?:^|(?<=[{_SEPARATORS}]))\*\*(?:[{_SEPARATORS}]+|$)")
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
-def files_in(folder: str) -> Iterator[tuple[str, str, str | None]]:
-    """Each file's path and key, or a folder's with the reason why it cannot be listed."""
-    seen: set[str] = set()
-    waiting: list[tuple[str, str | None]] = [(folder, None)]  # a folder has no key yet
-    while waiting:
-        path, key = waiting.pop()
-        if key is not None:
-            yield path, key, None
-        elif (real := os.path.realpath(path)) not in seen:
-            seen.add(real)
+class LocalFiles:
+    """A file is located by its full path."""
+
+    def open(self, path: str) -> IO[bytes]:
+        return open(path, "rb", buffering=1 << 16)
+
+    def read(self, locators: Sequence[str]) -> Iterator[bytes]:
+        """With half the system calls of a file object."""
+        for path in locators:
+            descriptor = os.open(path, _READ_ONLY)
             try:
-                names = _listing(path)
-            except OSError as error:
-                yield path, real, cause_of(error)
-                continue
-            if not any(mark in names for mark in DATASET_MARKS):
-                prefix, real_prefix = os.path.join(path, ""), os.path.join(real, "")
-                waiting += (
-                    (prefix + name, None if names[name] else real_prefix + name)
-                    for name in sorted(names, reverse=True)
-                )
+                data = os.read(descriptor, SMALL_BYTES)
+                while len(data) <= MAX_LOG_BYTES and (more := os.read(descriptor, SMALL_BYTES)):
+                    data += more
+            finally:
+                os.close(descriptor)
+            yield data
 
 
-def _listing(folder: str) -> dict[str, bool]:
-    """Whether each name is a folder's."""
-    with os.scandir(folder) as entries:
-        return {entry.name: _is_folder(entry) for entry in entries}
+_FILES = LocalFiles()
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
+def file_at(path: str, source: str, key: str, named: bool) -> Listed | None:
+    """None for a link in a folder that leads back to itself."""
     try:
-        return entry.is_dir()
-    except OSError:  # such as a link to itself
-        return False
+        status = os.stat(path)
+    except OSError as error:
+        is_loop = error.errno == errno.ELOOP and not named
+        return None if is_loop else Place(source, key, "", named).unreadable(error)
+    if not stat.S_ISREG(status.st_mode):  # a pipe or a device could block for ever
+        return Log(source, key, "", named, InMemory(b""))
+    size = status.st_size
+    return Item(source, key, stamp_of(size, status.st_mtime_ns, named), named, size, _FILES, path)
+
+
+def files_in(folder: str, source: str) -> Iterator[Listed]:
+    """Each folder's own files by name, and then its folders."""
+    for real, inner, names in _walk(folder, source):
+        key, prefix = key_of_folder(real), os.path.join(real, "")
+        if isinstance(names, OSError):
+            yield Place(inner, key, "", False).end(f"it cannot be listed: {cause_of(names)}")
+            continue
+        for name in sorted(names):
+            shown = printable(name)
+            if found := file_at(prefix + name, f"{inner}/{shown}", f"{key}/{shown}", False):
+                yield found
+
+
+def count_in(folder: str) -> int:
+    return sum(1 if isinstance(names, OSError) else len(names) for *_, names in _walk(folder, ""))
+
+
+def _walk(folder: str, source: str) -> Iterator[tuple[str, str, list[str] | OSError]]:
+    """Each folder's real path, its source, and the names of its files."""
+    seen: set[str] = set()
+    waiting = [(folder, source)]
+    while waiting:
+        path, source = waiting.pop()
+        if (real := os.path.realpath(path)) in seen:
+            continue
+        seen.add(real)
+        errors: list[OSError] = []
+        _, folders, files = next(os.walk(real, onerror=errors.append), (real, [], []))
+        if not any(mark in files for mark in DATASET_MARKS):
+            yield real, source, errors[0] if errors else files
+            waiting += (
+                (os.path.join(real, name), f"{source}/{printable(name)}")
+                for name in sorted(folders, reverse=True)
+            )
+
+
+def fixed_part(pattern: str) -> str:
+    """The folders before the first wildcard."""
+    return os.path.dirname(WILDCARD.split(pattern)[0])
 
 
 def matches_of(pattern: str) -> list[str]:
-    """What `glob` finds, less what lies in a dataset or in a folder that matches too."""
-    found = set(_expand(pattern))
-    fixed = os.path.dirname(WILDCARD.split(pattern)[0])
+    """What a shell finds, less what lies in a dataset or in a folder that matches too."""
+    from wcmatch import glob
+
+    matches = glob.iglob(pattern.replace(os.sep, "/"), flags=glob.GLOBSTAR)
+    found = {path.replace("/", os.sep).rstrip(os.sep) for path in matches}
+    fixed = fixed_part(pattern)
 
     @cache
     def is_covered(folder: str) -> bool:
@@ -68,35 +124,4 @@ def matches_of(pattern: str) -> list[str]:
         is_dataset = any(os.path.exists(os.path.join(folder, mark)) for mark in DATASET_MARKS)
         return is_dataset or is_covered(os.path.dirname(folder))
 
-    return sorted(p for p in found if not is_covered(os.path.dirname(p.rstrip(os.sep))))
-
-
-def _expand(pattern: str) -> Iterator[str]:
-    """`glob`'s own `**` follows links for ever."""
-    before, *after = _ANY_DEPTH.split(pattern, maxsplit=1)
-    if not after:
-        yield from glob.iglob(pattern)
-        return
-    for root in glob.iglob(before) if before else [""]:
-        if not after[0]:
-            yield root or os.curdir
-            continue
-        for folder in _folders_from(root):
-            yield from _expand(os.path.join(glob.escape(folder), after[0]))
-
-
-def _folders_from(root: str) -> Iterator[str]:
-    """Each folder once, however many links lead to it. Hidden ones are left out, as in a shell."""
-    seen: set[str] = set()
-    waiting = [root]
-    while waiting:
-        folder = waiting.pop()
-        if (real := os.path.realpath(folder)) not in seen:
-            seen.add(real)
-            yield folder
-            try:
-                names = _listing(real)
-            except OSError:
-                continue
-            inner = (name for name in names if names[name] and not name.startswith("."))
-            waiting += (os.path.join(folder, name) for name in sorted(inner, reverse=True))
+    return sorted(path for path in found if not is_covered(os.path.dirname(path)))

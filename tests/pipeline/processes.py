@@ -49,16 +49,16 @@ def stored_games(out):
 
 @contextmanager
 def dask_cluster(folder, workers):
-    """Yields the scheduler's address and the workers' processes."""
+    """Yields the scheduler's address, and its process followed by the workers'."""
     address_file = folder / "scheduler.json"
     on_loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     with ExitStack() as cluster:
         scheduler = ("scheduler", *on_loopback, "--port", 0, "--scheduler-file", address_file)
-        cluster.enter_context(running("-m", "dask", *scheduler))
+        first = cluster.enter_context(running("-m", "dask", *scheduler))
         wait_until(lambda: address_file.exists() and address_file.read_text().endswith("}"))
         address = json.loads(address_file.read_text())["address"]
         worker = ("-m", "dask", "worker", address, *on_loopback, "--no-nanny", "--nthreads", 1)
         processes = [cluster.enter_context(running(*worker)) for _ in range(workers)]
         for each in processes:
             assert any(b"Registered to" in line for line in each.stderr)
-        yield address, processes
+        yield address, [first, *processes]

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import re
+import sys
 from urllib.parse import quote
 
 import pandas as pd
@@ -11,11 +12,12 @@ import pytest
 
 import etl
 from etl.pipeline.options import make_options
+from etl.store.manifest import read_manifest
 from etl.store.write.writer import open_writer
 from etl.tables.names import DEFAULT_TABLES, TABLE_NAMES
 from tests.logs import FOUR, SAMPLES, THREE, assert_same_contents, convert, made_up_id, write_logs
 from tests.paths import ROOT, SAMPLE_LOGS
-from tests.varied import write_varied_logs
+from tests.varied import bare_mjai, write_varied_logs
 
 CUT = FOUR[: FOUR.rindex("<INIT")]
 
@@ -114,18 +116,47 @@ def test_filters(options, kept, tmp_path, out):
     assert len(etl.load(out, "games")) == kept
 
 
-@pytest.mark.parametrize("options", [{"tables": "all"}, {"format": "csv"}, {"players": 4}])
-def test_other_options_stop_the_run_unless_it_overwrites(options, logs, out, tmp_path):
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"format": "csv", "tables": "wins"},
+        {"players": 4, "room": "houou,tokujou"},
+        {"since": "2031-01-05", "until": "2031-02-09T12:00+09:00"},
+    ],
+)
+def test_a_dataset_remembers_its_options_until_it_is_overwritten(options, tmp_path, out):
+    logs = write_varied_logs(tmp_path / "logs")
+    assert convert(logs / "1", out, **options)["converted"] > 0
+    assert convert(logs / "2", out)["converted"] > 0
+    convert([logs / "1", logs / "2"], tmp_path / "expected", **options)
+    assert_same_contents(out, tmp_path / "expected")
+    assert "converted" not in convert(logs / "2", out, **options)
+    assert convert(logs, out, overwrite=True) == {"converted": 24}
+    assert read_manifest(out).options == make_options({}).of_dataset()
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"tables": "default,waits"}, "upgrade .*data --tables waits`"),
+        ({"tables": "wins"}, "leave --tables out"),
+        ({"format": "csv"}, "made with --format parquet, and this run has --format csv"),
+        ({"since": "2031-01-05"}, "made with no --since, and this run has --since 2031-01-05\\."),
+    ],
+)
+def test_other_options_stop_the_run_unless_it_overwrites(options, advice, tmp_path, out):
+    logs = write_logs(tmp_path / "logs", [FOUR], f"{made_up_id(hour='2031020212')}.xml")
     convert(logs, out)
     (out / "notes.txt").write_text("mine")
     before = files_of(out)
-    with pytest.raises(etl.DatasetError, match=f"--{next(iter(options))}.*--overwrite"):
+    with pytest.raises(etl.DatasetError, match=advice) as raised:
         convert(logs, out, **options)
+    assert "--overwrite" not in str(raised.value)
     assert files_of(out) == before
     convert(logs, out, overwrite=True, **options)
     convert(logs, tmp_path / "expected", **options)
     assert_same_contents(out, tmp_path / "expected")
-    assert len(list((out / "turns").iterdir())) == 1
+    assert len(list((out / "wins").iterdir())) == 1
     assert (out / "notes.txt").read_text() == "mine"
 
 
@@ -146,13 +177,72 @@ def test_a_wrong_input_path_does_not_overwrite(logs, out, tmp_path):
     assert len(etl.load(out, "games")) == 2
 
 
+def test_no_file_of_a_dataset_holds_more_of_a_path_than_its_last_name(tmp_path, out):
+    for year, log in (("2019", THREE), ("2020", FOUR)):
+        logs = write_logs(tmp_path / "secret" / year / "logs", [log, log[:-900]])
+        os.utime(logs / "000.xml", (1, 1))
+        assert convert(logs, out, format="csv") == {"converted": 1, "refused": 1}
+    assert column(out, "source") == ["logs/000.xml"] * 2
+    assert column(out, "source", "errors") == ["logs/001.xml"] * 2
+    assert not any(b"secret" in path.read_bytes() for path in out.rglob("*") if path.is_file())
+
+
+def test_a_moved_folder_keeps_one_row_for_each_bad_log(logs, out, tmp_path):
+    write_logs(logs, [CUT], "cut.xml")
+    convert(logs, out)
+    assert convert(logs.rename(tmp_path / "moved"), out)["refused"] == 1
+    assert column(out, "source", "errors") == ["moved/cut.xml"]
+    assert len(column(out, "source")) == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="no such name exists there")
+def test_escape_codes_in_a_refused_name_do_not_reach_the_terminal(logs, out, caplog):
+    write_logs(logs, [CUT], "\x1b[2J\n.xml")
+    etl.convert(logs, out)
+    assert "refused logs/\\x1b[2J\\n.xml" in caplog.records[-1].getMessage()
+
+
+def test_it_can_be_stepped_through_in_a_debugger(logs, out):
+    """Up to Python 3.12, a tracer that looks at the variables changes what `locals()` gave."""
+
+    def look(frame, event, argument):
+        return look if frame.f_locals and frame.f_code is etl.convert.__code__ else None
+
+    before = sys.gettrace()
+    sys.settrace(look)
+    try:
+        assert convert(logs, out) == {"converted": 2}
+    finally:
+        sys.settrace(before)
+
+
+def test_length_and_site_fill_in_what_a_log_leaves_open_and_are_not_remembered(tmp_path, out):
+    def stored(folder=out):
+        games = etl.load(folder, "games").sort_values("source").astype(object).fillna("null")
+        return games[["length", "site"]].values.tolist()
+
+    logs = tmp_path / "logs"
+    write_logs(logs, [FOUR], "b.xml")
+    write_logs(logs, [bare_mjai(THREE, tmp_path)], "a.jsonl")
+    convert(logs, out)
+    unknown, known = stored()
+    assert unknown[1] == "null"
+    convert(out, tmp_path / "told", length="east", site="majsoul")
+    convert(logs, out, length="east", site="majsoul")
+    assert_same_contents(tmp_path / "told", out)
+    assert stored() == [["east", "majsoul"], known]
+    assert convert(logs, out) == {"already_done": 2}
+    assert stored() == [["east", "majsoul"], known]
+    assert not {"length", "site"} & set(read_manifest(out).options)
+
+
 def test_a_dataset_inside_the_input_is_not_read(logs):
     convert(logs, logs / "data")
     assert convert(logs, logs / "data") == {"already_done": 2}
 
 
 def test_a_second_writer_is_turned_away(logs, out):
-    first = open_writer(out, lambda stored: make_options({}).of_dataset())
+    first = open_writer(out, make_options({}).of_dataset)
     with first, pytest.raises(etl.DatasetError, match="Another run"):
         convert(logs, out)
     assert convert(logs, out) == {"converted": 2}
@@ -170,7 +260,7 @@ def test_a_table_with_no_rows_opens_with_its_columns(format, tmp_path, out, samp
 def test_plain_pandas_keeps_nullable_types(sample_dataset):
     wins = pd.read_parquet(sample_dataset / "wins")
     assert wins.dtypes[["from_seat", "points", "tile"]].map(str).tolist() == [
-        *("Int8", "int32", "category")
+        *("Int32", "int64", "category")
     ]
 
 
@@ -220,6 +310,12 @@ def test_a_bad_config_is_named_with_its_fault(text, message, logs, out, tmp_path
     with pytest.raises(etl.UsageError, match=f"my.toml: .*{message}"):
         convert(logs, out, config=tmp_path / "my.toml")
     assert not out.exists()
+
+
+def test_a_config_that_is_not_utf_8_is_refused(logs, out, tmp_path):
+    (tmp_path / "my.toml").write_text("players = 3", "utf-16")
+    with pytest.raises(etl.UsageError, match=r"my\.toml: .*Save it as UTF-8"):
+        convert(logs, out, config=tmp_path / "my.toml")
 
 
 @pytest.mark.parametrize("name", ["default", "houou-4p", "sanma", "spreadsheet", "training"])

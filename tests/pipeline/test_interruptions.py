@@ -13,10 +13,12 @@ import psutil
 import pytest
 
 import etl
+from etl.sources.folders import LocalFiles
 from etl.store.manifest import read_manifest
 from tests.logs import assert_same_contents, convert, made_up_id
 from tests.paths import THOROUGH
 from tests.pipeline.processes import converting, dask_cluster, stored_games, wait_until
+from tests.sources.packing import save, tarred, zipped
 
 GAMES, KILLS = (800, 20) if THOROUGH else (400, 5)
 COPIES = len(range(30, GAMES, 30))
@@ -84,7 +86,7 @@ def is_gone(process):
 def test_a_dead_worker_is_replaced(logs, unbroken, tmp_path):
     with converting(logs, tmp_path, "--workers", 2) as run:
         wait_until(lambda: stored_games(tmp_path))
-        run.children()[0].kill()
+        next(each for each in run.children() if "LokyProcess" in " ".join(each.cmdline())).kill()
         assert run.wait() == 1
     assert_same_contents(tmp_path, unbroken)
 
@@ -123,11 +125,11 @@ def test_a_full_disk_loses_nothing(files_left, logs, unbroken, tmp_path, monkeyp
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_rows(logs, unbroken, tmp_path):
     out = tmp_path / "data"
     with (
-        dask_cluster(tmp_path, workers=2) as (address, workers),
+        dask_cluster(tmp_path, workers=2) as (address, [_, worker, _]),
         converting(logs, out, "--scheduler", address) as run,
     ):
         wait_until(lambda: stored_games(out) > 100)
-        workers[0].kill()
+        worker.kill()
         assert stored_games(out) < GAMES
         assert run.wait() == 1, run.stderr.read()
     assert_same_contents(out, unbroken)
@@ -142,3 +144,36 @@ def test_workers_start_from_a_script_without_a_main_guard(logs, unbroken, tmp_pa
     )
     subprocess.run([sys.executable, script, logs, tmp_path / "data"], check=True)
     assert_same_contents(tmp_path / "data", unbroken)
+
+
+def test_dask_workers_read_the_input_or_get_its_bytes_and_a_lost_scheduler_loses_nothing(
+    logs, unbroken, tmp_path, monkeypatch
+):
+    files = {path.name: path.read_bytes() for path in sorted(logs.iterdir())}
+    loose, *thirds = (dict(list(files.items())[start::3]) for start in range(3))
+    packed = save(tmp_path / "logs", loose | {"a": zipped(thirds[0]), "b": tarred(thirds[1], "gz")})
+    monkeypatch.setattr("etl.pipeline.batching.SHARD_LOGS", 100)
+    with dask_cluster(tmp_path, workers=1) as (address, [scheduler, _]):
+        with monkeypatch.context() as patch:
+            patch.delattr(LocalFiles, "read")  # here, but not in the worker
+            patch.delattr(LocalFiles, "open")
+            convert(packed, tmp_path / "read", scheduler=address)
+        with monkeypatch.context() as patch:
+            patch.setattr("etl.pipeline.convert.look_at", lambda *given: os.getpid())
+            convert(packed, tmp_path / "sent", scheduler=address)
+        for out in ("read", "sent"):
+            assert_same_contents(tmp_path / out, unbroken, without=["source"])
+
+        with monkeypatch.context() as patch, pytest.raises(etl.UsageError, match="same version"):
+            patch.setattr(etl, "__version__", "0.1")
+            convert(logs, tmp_path / "never", scheduler=address)
+        assert not (tmp_path / "never").exists()
+
+        with converting(logs, out := tmp_path / "lost", "--scheduler", address, shard=3) as run:
+            wait_until(lambda: stored_games(out))
+            scheduler.kill()
+            said = run.stderr.read().decode()
+            assert run.wait() == 2
+    assert f"scheduler at {address} was lost" in said and "Traceback" not in said
+    convert(logs, out)
+    assert_same_contents(out, unbroken)

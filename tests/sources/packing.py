@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import pickle
 import sqlite3
 import tarfile
 import zipfile
@@ -10,9 +11,10 @@ from contextlib import closing
 
 import pyarrow as pa
 
-from etl.sources.compression import DAMAGE, unpack
-from etl.sources.log import ArchiveEnd
-from etl.sources.scan import Scanner, resolve_inputs
+from etl.sources.compression import unpack
+from etl.sources.containers import list_large, read_small
+from etl.sources.log import DAMAGE, ArchiveEnd
+from etl.sources.scan import Scanner, items_of, resolve_inputs
 from tests.logs import SAMPLES, made_up_id
 
 LOGS = {made_up_id(number): log.encode() for number, log in enumerate(SAMPLES[4:10])}
@@ -52,6 +54,26 @@ def database(columns, pack, absent, ending=""):
         return db.serialize()
 
 
+def of_tenhou_to_mjai():
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE TABLE logs (id TEXT PRIMARY KEY, xml_data BLOB, is_downloaded INTEGER)")
+        rows = [(log_id, gzip.compress(log), 1) for log_id, log in LOGS.items()]
+        rows += [(made_up_id(98), None, 0), (made_up_id(99), b"<html>404</html>", -1)]
+        db.executemany("INSERT INTO logs VALUES (?, ?, ?)", rows)
+        db.commit()
+        return db.serialize()
+
+
+def without_marks(tar):
+    """The tar in the format of Unix v7, whose headers end after the name of a link."""
+    data = bytearray(tar)
+    with tarfile.open(fileobj=io.BytesIO(tar)) as archive:
+        for at in (member.offset for member in archive):
+            data[at + 257 : at + 512], data[at + 148 : at + 156] = bytes(255), b" " * 8
+            data[at + 148 : at + 155] = b"%06o\0" % sum(data[at : at + 512])
+    return bytes(data)
+
+
 PHOENIX = "log_id text PRIMARY KEY, log_content text"
 ARCHIVES = {
     "zip": zipped(FILES),
@@ -59,6 +81,7 @@ ARCHIVES = {
     "zip with bzip2": zipped(FILES, zipfile.ZIP_BZIP2),
     "zip with LZMA": zipped(FILES, zipfile.ZIP_LZMA),
     "tar": tarred(FILES),
+    "v7 tar": without_marks(tarred(FILES, format=tarfile.USTAR_FORMAT)),
     "tar.gz of gzip": tarred(GZIPPED, "gz"),
     "tar.bz2": tarred(FILES, "bz2"),
     "tar.xz": tarred(FILES, "xz"),
@@ -68,6 +91,7 @@ DATABASES = {
     "houou-logs": database("id TEXT PRIMARY KEY, log BLOB", gzip.compress, None, "WITHOUT ROWID"),
     "phoenix-logs": database(PHOENIX, gzip.compress, ""),
     "old phoenix-logs": database(PHOENIX, bz2.compress, ""),
+    "tenhou-to-mjai": of_tenhou_to_mjai(),
 }
 
 
@@ -78,10 +102,16 @@ def save(folder, files):
     return folder
 
 
-def scanned(inputs, **settings):
+def as_workers_find(paths):
+    """Each file is listed as a large one is, and its items travel before they are read."""
+    for item in items_of(paths):
+        yield from read_small(pickle.loads(pickle.dumps(list(list_large(item, in_place=True)))))
+
+
+def scanned(inputs, scan=None):
     """The unpacked bytes of each log by its source, and the causes of what could not be read."""
     logs, faults = {}, []
-    for item in Scanner(**settings).scan(resolve_inputs(inputs)):
+    for item in (scan or Scanner().scan)(resolve_inputs(inputs)):
         if isinstance(item, ArchiveEnd):
             faults += [item.damage] if item.damage else []
             continue

@@ -6,6 +6,7 @@ import io
 import itertools
 import lzma
 import os
+import pickle
 import random
 import shutil
 import struct
@@ -14,10 +15,11 @@ import tarfile
 import tracemalloc
 import zipfile
 import zlib
+from functools import partial
 
 import pytest
 
-from etl.sources import compression, containers
+from etl.sources import allowance, compression, containers
 from etl.sources.log import MAX_LOG_BYTES
 from etl.sources.scan import Scanner, resolve_inputs
 from tests.paths import THOROUGH
@@ -26,6 +28,7 @@ from tests.sources.packing import (
     DATABASES,
     FILES,
     LOGS,
+    as_workers_find,
     save,
     scanned,
     tarred,
@@ -45,9 +48,11 @@ WRAPPERS = {
 }
 
 
-def scan_bytes(tmp_path, data):
-    logs, faults = scanned(save(tmp_path, {"a": data}) / "a")
-    return {name.removeprefix(f"{tmp_path / 'a'}/"): log for name, log in logs.items()}, faults
+def scan_bytes(tmp_path, data, ways=(None, as_workers_find)):
+    path = save(tmp_path, {"a": data}) / "a"
+    (logs, faults), *others = (scanned(path, scan) for scan in ways)
+    assert all(other == (logs, faults) for other in others)
+    return {name.removeprefix("a/"): log for name, log in logs.items()}, faults
 
 
 @pytest.fixture(params=["isal", "zlib"])
@@ -58,14 +63,18 @@ def either_inflater(request, monkeypatch):
 
 @pytest.fixture(params=["in memory", "read twice"])
 def either_size(request, monkeypatch):
-    if request.param == "read twice":
-        monkeypatch.setattr(containers, "KEPT_BYTES", 1000)
+    """The way to scan a file of that size."""
+    if request.param == "in memory":
+        return [None]
+    monkeypatch.setattr(containers, "KEPT_BYTES", 1000)
+    return [as_workers_find]
 
 
 def test_every_nesting_gives_the_logs(tmp_path, either_size):
     for inner, middle, outer in itertools.product(WRAPPERS.values(), repeat=3):
         data = outer({"x": middle({"y": inner({"z": CONTENTS[0][:900]}), "w": b"<w/>"})})
-        assert scan_bytes(tmp_path, data) == ({"x/y/z": CONTENTS[0][:900], "x/w": b"<w/>"}, [])
+        logs = {"x/y/z": CONTENTS[0][:900], "x/w": b"<w/>"}
+        assert scan_bytes(tmp_path, data, either_size) == (logs, [])
 
 
 @pytest.mark.parametrize(
@@ -93,29 +102,35 @@ def test_a_large_archive_on_standard_input(monkeypatch, outer):
     assert [logs[f"<stdin>/{name}"] for name in FILES] == list(FILES.values()) and not faults
 
 
-def test_a_known_inner_archive_is_not_opened(tmp_path):
-    save(tmp_path, {"a": zipped({"old": ARCHIVES["tar"], "new": zipped({"log": b"<a/>"})})})
-    asked = []
-
-    def is_done(key, stamp):
-        asked.append(key.removeprefix(f"{tmp_path.resolve()}{os.sep}"))
-        return key.endswith("old")
-
-    assert list(scanned(tmp_path, is_done=is_done)[0].values()) == [b"<a/>"]
-    assert asked == ["a", "a/old", "a/new", "a/new/log"]
-
-
-def test_the_expected_count_ends_as_the_real_one(tmp_path):
-    save(tmp_path, {"a": tarred({"b": ARCHIVES["zip"], "c": DATABASES["houou-logs"], "d": b"<"})})
-    more = []
-    assert len(scanned(tmp_path, expect=more.append)[0]) == 1 + sum(more) == 2 * len(LOGS) + 1
-
-
 @pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zstd])
 def test_compressed_files_joined_end_to_end(tmp_path, pack, either_inflater):
     log, tar = CONTENTS[0], ARCHIVES["tar"]
     assert compression.unpack(pack(log[:99]) + pack(b"") + pack(log[99:])) == log
     assert scan_bytes(tmp_path, pack(tar[:99]) + pack(tar[99:])) == (FILES, [])
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zstd])
+def test_a_joined_file_whose_start_is_damaged_is_not_lost_in_silence(tmp_path, pack):
+    tar, end = ARCHIVES["tar"], ARCHIVES["tar"].index(list(FILES)[3].encode()) + 1024
+    logs, [fault] = scan_bytes(tmp_path, pack(tar[:end]) + b"?" + pack(tar[end:])[1:])
+    assert list(logs) == list(FILES)[:3] and "what follows is lost" in fault
+    assert compression.unpack(pack(b"<a/>") + b"some trailing text") == b"<a/>"
+
+
+def test_a_tar_that_changes_after_it_was_listed_gives_no_other_bytes(tmp_path):
+    found = as_workers_find([str(save(tmp_path, {"a": tarred({"b": b"<b/>"})}) / "a")])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pickle.loads", lambda data, loads=pickle.loads: change() and loads(data))
+        change = partial(save, tmp_path, {"a": tarred({"b": b"<c/>"})})
+        assert "changed" in next(found).reader.cause
+
+
+@pytest.mark.parametrize("kind", [tarfile.GNUTYPE_LONGNAME, tarfile.XHDTYPE])
+def test_a_name_of_a_gigabyte_is_not_read(tmp_path, kind):
+    header = tarfile.TarInfo("name")
+    header.type, header.size = kind, 1 << 30
+    _, [fault] = scan_bytes(tmp_path, header.tobuf(tarfile.USTAR_FORMAT) + bytes(9999))
+    assert "far too long" in fault
 
 
 def test_zstd_that_starts_with_a_note():
@@ -192,7 +207,7 @@ CHECKSUMMED = {
 def test_damage_never_changes_a_log_and_never_loses_one_in_silence(tmp_path, name, either_size):
     told = 0
     for data in damaged_copies(CHECKSUMMED[name], 1500 if THOROUGH else 90):
-        logs, faults = scan_bytes(tmp_path, data)
+        logs, faults = scan_bytes(tmp_path, data, either_size)
         logs = {source.removeprefix("in/"): log for source, log in logs.items()}
         assert logs.items() <= SHORT.items()
         assert faults or logs == SHORT
@@ -206,7 +221,7 @@ def test_no_flipped_bit_in_the_directory_of_a_zip_hides_a_member(tmp_path):
     for at, bit in itertools.product(range(whole.index(b"PK\x01\x02"), len(whole)), range(8)):
         data = bytearray(whole)
         data[at] ^= 1 << bit
-        logs, faults = scan_bytes(tmp_path, data)
+        logs, faults = scan_bytes(tmp_path, data, [as_workers_find])
         assert logs == files or (faults and logs.items() <= files.items()), (at, bit)
 
 
@@ -239,10 +254,11 @@ def wide(data):
     ],
 )
 def test_a_bomb_of_many_levels_is_given_up(tmp_path, monkeypatch, bomb):
-    monkeypatch.setattr(containers, "FREE_BYTES", 1 << 20)
-    monkeypatch.setattr(containers, "MAX_GROWTH", 20)
-    logs, [fault] = scan_bytes(tmp_path, bomb())
-    assert len(logs) < 1000 and "times its size" in fault
+    monkeypatch.setattr(allowance, "FREE_BYTES", 1 << 20)
+    monkeypatch.setattr(allowance, "MAX_GROWTH", 20)
+    logs, faults = scan_bytes(tmp_path, bomb())
+    assert 0 < len(logs) + len(faults) < 2000
+    assert all("more than its size allows" in fault for fault in faults)
 
 
 def test_memory_does_not_grow_with_a_compressed_tar(tmp_path, monkeypatch):

@@ -11,7 +11,9 @@ import pytest
 import etl
 from etl.errors import UsageError
 from etl.fs import remote
-from etl.fs.remote import Address, StoreError, address_of
+from etl.fs.folder import Folder, Stored, folder_of
+from etl.fs.remote import StoreError
+from etl.sources.buckets import Objects
 from etl.sources.folders import DATASET_MARKS
 from etl.sources.log import MAX_LOG_BYTES
 from etl.sources.scan import Scanner, count_files, resolve_inputs
@@ -22,6 +24,7 @@ from tests.sources.packing import (
     ARCHIVES,
     DATABASES,
     FILES,
+    as_workers_find,
     save,
     scanned,
     tarred,
@@ -33,15 +36,15 @@ from tests.sources.packing import (
 def bucket_with(minio, files):
     bucket = minio.new_bucket()
     with ThreadPoolExecutor(4) as threads:
-        list(threads.map(lambda name: (address_of(bucket) / name).write(files[name]), files))
+        list(threads.map(lambda name: folder_of(bucket).write(name, files[name]), files))
     return bucket
 
 
 @pytest.fixture
 def reads(monkeypatch):
     """The names of the small objects that were read."""
-    names, read = [], Address.read
-    monkeypatch.setattr(Address, "read", lambda self, *a: names.append(self.name) or read(self, *a))
+    names, read = [], Objects._read
+    monkeypatch.setattr(Objects, "_read", lambda self, name: names.append(name) or read(self, name))
     return names
 
 
@@ -53,11 +56,14 @@ def test_a_bucket_gives_the_tables_of_a_folder_and_a_rerun_reads_nothing(minio, 
     assert convert(bucket, out) == ALL | {"ignored": 1}
     convert(save(tmp_path / "logs", files), tmp_path / "local")
     assert_same_contents(out, tmp_path / "local", without=["source"])
-    assert f"{bucket}/牌譜 [1]/{first}" in etl.load(out, "games")["source"].tolist()
+    assert (
+        f"{bucket.removeprefix('s3://')}/牌譜 [1]/{first}"
+        in etl.load(out, "games")["source"].tolist()
+    )
     reads.clear()
     assert convert(bucket, out) == {"already_done": len(FILES), "ignored": 1}
     assert reads == []
-    (address_of(bucket) / "README").write(b"Other logs.")
+    folder_of(bucket).write("README", b"Other logs.")
     convert(bucket, out)
     assert reads == ["README"]
     assert len(etl.read(f"{bucket}/*.zip", "games")) == len(rest)
@@ -67,6 +73,7 @@ def test_prefixes_and_patterns(minio):
     names = ["a.xml", "a/b.xml", "a/c/d.xml", "a/c/e.txt", "ab/f.xml", "[g]/h.xml"]
     dataset = [f"a/data/{DATASET_MARKS[-1]}", "a/data/games/part.xml"]
     bucket = bucket_with(minio, dict.fromkeys(names + dataset, b"<a/>"))
+    from_the_top = ("*.xml", "a?", "**/**/c/[de].*")
     for given, wanted in {
         "": sorted(names),
         "a": names[1:4],
@@ -81,7 +88,8 @@ def test_prefixes_and_patterns(minio):
         "nothing": [],
     }.items():
         logs, faults = scanned(f"{bucket}/{given}")
-        assert (list(logs), faults) == ([f"{bucket}/{name}" for name in wanted], []), given
+        start = bucket.removeprefix("s3://") + "/" if given in ("", *from_the_top) else ""
+        assert (list(logs), faults) == ([start + name for name in wanted], []), given
 
 
 def test_objects_are_read_many_at_once_and_through_a_restart(minio, monkeypatch):
@@ -90,14 +98,14 @@ def test_objects_are_read_many_at_once_and_through_a_restart(minio, monkeypatch)
     }  # a page has 1,000
     paths = resolve_inputs(bucket_with(minio, files))
     assert count_files(paths) == len(files)
-    together, read = threading.Barrier(10, timeout=20), Address.read
+    together, read = threading.Barrier(10, timeout=20), Objects._read
 
-    def read_together(self, *arguments):
-        if self.name < "0010":
+    def read_together(self, name):
+        if name < "0010":
             together.wait()
-        return read(self, *arguments)
+        return read(self, name)
 
-    monkeypatch.setattr(Address, "read", read_together)
+    monkeypatch.setattr(Objects, "_read", read_together)
     found = []
     for log in Scanner().scan(paths):
         found.append(log.reader.read())
@@ -115,7 +123,8 @@ def test_large_and_small_archives(minio):
     bucket = bucket_with(minio, files)
     for name in files:
         logs, faults = scanned(f"{bucket}/{name}")
-        logs.pop(f"{bucket}/{name}/noise", None)
+        assert scanned(f"{bucket}/{name}", as_workers_find) == (logs, faults)
+        logs.pop(f"{name}/noise", None)
         assert list(logs.values()) == list(FILES.values())
         assert len(faults) == (name == "cut")
 
@@ -124,15 +133,26 @@ def test_an_object_that_is_gone_loses_only_itself(minio):
     bucket = bucket_with(minio, {"a": b"<a/>", "b": b"<b/>"})
     paths = resolve_inputs(bucket)
     count_files(paths)
-    (address_of(bucket) / "a").delete()
+    folder_of(bucket).remove(["a"])
     gone, kept = Scanner().scan(paths)
-    assert (gone.reader.cause, kept.reader.read()) == ("No such object", b"<b/>")
+    assert (gone.reader.cause, kept.reader.read()) == ("No such file", b"<b/>")
+
+
+def test_a_key_with_two_slashes_loses_only_itself(minio, tmp_path, monkeypatch):
+    """Amazon allows such keys. MinIO does not, so they are added to its listing."""
+    bucket, files = bucket_with(minio, FILES), Folder.files
+    odd = [Stored("a//small", 9, 0), Stored("/large", MAX_LOG_BYTES, 0)]
+    monkeypatch.setattr(
+        Folder, "files", lambda self, *a: files(self, *a) + odd * (str(self) == bucket)
+    )
+    assert convert(bucket, tmp_path / "out") == ALL | {"refused": 2}
+    assert etl.load(tmp_path / "out", "errors")["code"].tolist() == ["unreadable"] * 2
 
 
 def test_a_store_that_stays_down_stops_the_scan(minio, monkeypatch):
+    monkeypatch.setattr(remote, "ATTEMPTS", 1)
     paths = resolve_inputs(bucket_with(minio, FILES))
     count_files(paths)
-    monkeypatch.setattr(remote, "PATIENCE", 0.01)
     minio.stop()
     with pytest.raises(StoreError, match="is not answering"):
         list(Scanner().scan(paths))

@@ -5,13 +5,23 @@ import gzip
 import io
 import lzma
 import os
+import random
 import subprocess
 import sys
+import tarfile
+from itertools import islice
 
 import pytest
 
 import etl
+from etl.pipeline import shard
+from etl.pipeline.convert import run_conversion
+from etl.pipeline.opening import open_log
+from etl.pipeline.options import make_options
+from etl.sources import allowance
+from etl.sources.log import SMALL_BYTES
 from tests.logs import FOUR, SAMPLES, assert_same_contents, convert, made_up_id, write_logs
+from tests.paths import THOROUGH
 from tests.sources.packing import (
     ALL,
     ARCHIVES,
@@ -58,11 +68,50 @@ def test_a_container_gives_the_tables_of_the_plain_folder(name, plain, tmp_path,
     assert before == {path: path.read_bytes() for path in logs.rglob("*") if path.is_file()}
 
 
-def test_workers_share_one_archive(plain, tmp_path, out, monkeypatch):
-    monkeypatch.setattr("etl.pipeline.batching.SHARD_LOGS", 2)
-    assert convert(save(tmp_path / "logs", FOLDERS["zip"]) / "archive", out, workers=2) == ALL
-    assert len(list((out / "turns").iterdir())) == 3
-    assert_same_contents(out, plain, without=["source"])
+PADDING = {"padding.png": random.Random(0).randbytes(SMALL_BYTES)}
+"""It makes an archive large enough to be listed by a job of its own."""
+
+
+def test_workers_share_large_archives_and_give_the_same_parts_as_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("etl.pipeline.batching.SHARD_LOGS", 4)
+    files = iter((f"{made_up_id(number)}.xml", log.encode()) for number, log in enumerate(SAMPLES))
+    packers = zipped, tarred, lambda files: zstd(tarred(files)), lambda files: tarred(files, "gz")
+    archives = {
+        f"{n}.bin": pack(dict(islice(files, 5)) | PADDING) for n, pack in enumerate(packers)
+    }
+    logs = save(tmp_path / "logs", archives | {"1.txt": b"notes"} | dict(files))
+    for workers in (1, 2):
+        out = tmp_path / str(workers)
+        assert convert(logs, out, workers=workers) == {"converted": 24, "ignored": 5}
+        assert not (out / "_staging").exists()
+    one, two = (sorted((tmp_path / name).glob("*/part-*")) for name in "12")
+    assert [path.read_bytes() for path in one] == [path.read_bytes() for path in two]
+    assert len(list((out / "turns").iterdir())) > 5
+
+
+def test_a_changed_archive_has_only_its_new_logs_read(tmp_path, out, monkeypatch):
+    (new, log), *old = FILES.items()
+    logs = save(tmp_path / "logs", {"a": tarred(dict(old) | PADDING, "gz")})
+    convert(logs, out)
+    read = []
+    monkeypatch.setattr(shard, "open_log", lambda log: read.append(log.source) or open_log(log))
+    save(logs, {"a": tarred({new: log} | dict(old) | PADDING, "gz")})
+    assert convert(logs, out) == {"already_done": 5, "converted": 1, "ignored": 1}
+    assert read == [f"logs/a/{new}"]
+
+
+def test_the_expected_count_ends_as_the_real_one(tmp_path, out):
+    inner = {"b": zipped(FILES | PADDING), "d": b"<"}
+    logs = save(tmp_path / "logs", {"a": tarred(inner), "e": FOUR.encode()})
+    summary = run_conversion(logs, out, make_options({"workers": 1}))
+    assert summary._expected == sum(summary.counts.values()) == len(FILES) + 3
+
+
+def test_a_log_is_not_counted_for_an_archive_whose_name_starts_like_its_own(tmp_path, out):
+    files = {"part1": tarred(dict(islice(FILES.items(), 2))), "part10": SAMPLES[0].encode()}
+    logs = save(tmp_path / "logs", files)
+    assert convert(logs, out) == {"converted": 3}
+    assert convert(logs, out) == {"already_done": 3}
 
 
 def test_an_archive_on_standard_input(plain, out):
@@ -142,6 +191,47 @@ def test_a_bomb_is_refused(pack, tmp_path, out):
     logs = save(tmp_path / "logs", {"bomb": pack(BOMB)})
     assert convert(logs, out) == {"refused": 1}
     assert refusals(out)[0][0] == "too_large"
+
+
+def zeros_and_then_logs(megabytes):
+    header = tarfile.TarInfo("bomb.mjlog")
+    header.size = megabytes << 20
+    return zstd(header.tobuf()) + zstd(bytes(1 << 20)) * megabytes + zstd(ARCHIVES["tar"])
+
+
+@pytest.mark.parametrize(
+    "archive",
+    [
+        lambda: zeros_and_then_logs(100),
+        lambda: tarred({"bomb.mjlog": zstd(b"[") + zstd(b" " * (1 << 20)) * 900} | FILES),
+        lambda: tarred({"bomb.mjlog": zstd(b"PK\3\4") + zstd(bytes(1 << 20)) * 9000} | FILES, "gz"),
+        lambda: zipped({"bomb.mjlog": zstd(b"PK\3\4") + zstd(bytes(1 << 20)) * 9000} | FILES),
+    ],
+)
+def test_a_bomb_as_the_first_member_loses_only_itself(archive, tmp_path, out, monkeypatch):
+    monkeypatch.setattr(allowance, "FREE_BYTES", 1 << 20)
+    monkeypatch.setattr(allowance, "MAX_GROWTH", 200)
+    logs = save(tmp_path / "logs", {"a": archive()})
+    assert convert(logs, out) == ALL | {"refused": 1}
+    assert [row[:2] for row in refusals(out)] == [["too_large", "logs/a/bomb.mjlog"]]
+    assert convert(logs, out) == {"already_done": len(LOGS), "refused": 1}
+
+
+@pytest.mark.parametrize("name", ["tar", "tar.gz of gzip", "zip", "zip of gzip", "tar.zst"])
+def test_every_log_of_a_damaged_archive_ends_in_one_count(name, tmp_path):
+    """Those that could not be reached are covered by a row about the archive itself."""
+    chance = random.Random(name)
+    for attempt in range(60 if THOROUGH else 4):
+        data = bytearray(ARCHIVES[name])
+        at = chance.randrange(600, len(data))
+        data[at:] = b"" if attempt % 2 else bytes([data[at] ^ 0x55]) + data[at + 1 :]
+        logs, out = save(tmp_path / f"{attempt}/logs", {"a": data}), tmp_path / f"{attempt}/data"
+        counts = convert(logs, out, tables="games")
+        games, errors = (etl.load(out, table)["source"].tolist() for table in ("games", "errors"))
+        assert (len(games), len(errors)) == (counts.get("converted", 0), counts.get("refused", 0))
+        assert sum(counts.values()) == len({*games, *errors})
+        assert "logs/a" in errors or sum(counts.values()) == len(LOGS)
+        assert sum(convert(logs, out).values()) == sum(counts.values())
 
 
 def test_a_fourth_level_is_refused_and_not_lost(tmp_path, out):

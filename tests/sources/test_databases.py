@@ -6,10 +6,12 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
+from etl.errors import EtlError
 from etl.sources import databases
 from etl.sources.compression import unpack
+from etl.sources.containers import list_large, read_small
 from etl.sources.log import Log
-from etl.sources.scan import Scanner
+from etl.sources.scan import Scanner, items_of
 from tests.sources.packing import DATABASES, LOGS, save, scanned
 
 
@@ -18,22 +20,21 @@ def test_a_downloader_can_write_at_every_step(tmp_path, monkeypatch, name):
     monkeypatch.setattr(databases, "_PAGE_ROWS", 2)
     path, found = save(tmp_path, {"a.db": DATABASES[name]}) / "a.db", []
     with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as downloader:
-        for number, item in enumerate(Scanner(expect=lambda count: None).scan([str(path)])):
+        for number, item in enumerate(Scanner().scan([str(path)])):
             downloader.execute("INSERT INTO logs VALUES (?, NULL, 0, 0)", (f"new {number}",))
             found += [unpack(item.reader.read())] if isinstance(item, Log) else []
     assert found == list(LOGS.values())
 
 
-@pytest.mark.parametrize("logs_before", [0, 1])
-def test_a_database_that_stays_locked_is_reported_once(tmp_path, monkeypatch, logs_before):
+def test_a_database_that_stays_locked_is_reported_once(tmp_path, monkeypatch):
     monkeypatch.setattr(databases, "_BUSY_SECONDS", 0.01)
     path = save(tmp_path, {"a.db": DATABASES["houou-logs"]}) / "a.db"
-    found = Scanner().scan([str(path)])
-    for _ in range(logs_before):
-        next(found)
+    listed = list(list_large(next(items_of([str(path)])), in_place=True))
     with closing(sqlite3.connect(path, isolation_level=None)) as other:
         other.execute("BEGIN EXCLUSIVE")
-        [end] = found
+        [end] = Scanner().scan([str(path)])
+        with pytest.raises(EtlError, match=r"kept .*a\.db locked"):
+            next(read_small(listed))
     assert "locked" in end.damage
 
 

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from etl.sources.folders import DATASET_MARKS
-from etl.sources.scan import count_files, resolve_inputs
+from etl.sources.scan import Scanner, count_files, resolve_inputs
 from tests.sources.packing import save, scanned
 
 NAMES = ["a.xml", "b/a.xml", "b/c/d.xml", "b/c/e.txt", "b/.f/g.xml", "[h]/i.xml", "b.xml"]
@@ -50,3 +50,21 @@ def test_links_do_not_make_a_search_endless(logs, given, count):
 def test_a_link_to_a_missing_file_is_reported(logs):
     (logs / "gone").symlink_to("unmounted/disk")
     assert scanned(logs)[1] == ["No such file or directory"]
+
+
+@pytest.mark.parametrize(
+    ("given", "source"),
+    [
+        ("logs", "logs/b/c/d.xml"),
+        ("logs/b/", "b/c/d.xml"),
+        ("logs/b/c/d.xml", "d.xml"),
+        ("logs/b/c/..", "b/c/d.xml"),
+        ("logs/b/**/d.xml", "b/c/d.xml"),
+        ("logs/b/c*", "b/c/d.xml"),
+        ("l*/b", "logs/b/c/d.xml"),
+    ],
+)
+def test_a_source_starts_at_the_name_that_was_given_and_the_key_is_the_same(logs, given, source):
+    [expected] = Scanner().scan([str(logs / "b/c/d.xml")])
+    found = {log.source: log.key for log in Scanner().scan(resolve_inputs(given))}
+    assert found[source] == expected.key and "logs" not in expected.key
