@@ -1,76 +1,133 @@
-"""The command on 2,000 and 20,000 distinct games, by the clock."""
+"""The command on 40,000 distinct games: the main process's share, and two workers against one.
 
+For another size: python -m benchmarks.scaling LOGS --games N [--formats mjlog] [--inputs zip,tar]
+"""
+
+import argparse
+import json
+import random
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
+from benchmarks.many_games import CONTAINERS, distinct_games, pack
 from benchmarks.timing import show, show_target
+from etl.sources.compression import zstd
 
-SMALL, LARGE = 2_000, 20_000
-YEAR = 200_000  # about a year of houou games
-REPEATS = 3
+GAMES = 40_000
+ARCHIVE = 2_500_000  # houou's four-player games
+FORMATS = ("mjlog", "mjai")
 
-
-def command(*arguments):
-    return psutil.Popen(
-        [sys.executable, "-m", "etl", *map(str, arguments), "--quiet"], stdin=subprocess.DEVNULL
-    )
-
-
-def measure(*arguments):
-    """The seconds of one conversion, and the peak MiB of its largest process."""
-    start, peak, process = time.perf_counter(), 0, command("convert", *arguments)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            family = [process, *process.children()]
-            peak = max(peak, *(member.memory_info().rss for member in family))
-        time.sleep(0.05)
-    if process.returncode:
-        raise RuntimeError(f"the conversion ended with status {process.returncode}")
-    return time.perf_counter() - start, peak / 2**20
+_TIMED_COMMAND = """
+import json, os, sys, etl.cli
+status = etl.cli.main(sys.argv[1:])
+print(json.dumps(os.times()[:4]))
+sys.exit(status)
+"""
 
 
-def run(logs, scratch):
-    batches = [(scratch / "logs" / str(seed), seed) for seed in range(LARGE // SMALL)]
-    for pair in zip(batches[::2], batches[1::2], strict=True):
-        makers = [
-            command("simulate", "-o", folder, "--games", SMALL, "--seed", seed, "--compress")
-            for folder, seed in pair
-        ]
-        psutil.wait_procs(makers)
-    out = scratch / "data"
-    measure(batches[0][0], "-o", out)  # warm
-    copies = scratch / "copies"  # each game of the first batch twice, the two far apart
-    for half in ("a", "b"):
-        shutil.copytree(batches[0][0], copies / half)
-    runs = {
-        f"{SMALL:,} games, one worker": (batches[0][0], 1, True),
-        f"{SMALL:,} games and a copy of each, one worker": (copies, 1, True),
-        f"{LARGE:,} games, two workers": (scratch / "logs", 2, True),
-        f"{LARGE:,} games, one worker": (scratch / "logs", 1, True),
-        "the same again, with nothing new": (scratch / "logs", 1, False),
-    }
-    results = {name: [] for name in runs}
-    for _ in range(REPEATS):
-        for name, (folder, workers, afresh) in runs.items():
-            if afresh:
-                shutil.rmtree(out)
-            results[name].append(measure(folder, "-o", out, "--workers", workers))
-    seconds = [min(time for time, _ in found) for found in results.values()]
-    peaks = [max(peak for _, peak in found) for found in results.values()]
-    for name, value, peak in zip(runs, seconds, peaks, strict=True):
-        show(name, value, f"s, {peak:,.0f} MiB")
-    small, with_copies, two, large, again = seconds
-    show_target("two workers are faster than one by", large / two, at_least=1.85)
-    show_target("a copy of each game: time grows", with_copies / small, at_most=2)
-    show_target("ten times the games: time grows", large / small, at_most=11)
-    show_target("ten times the games: peak memory grows", peaks[3] / peaks[0], at_most=1.25)
-    show_target("a run with nothing new, against the first", again / large, at_most=0.1)
+class Measured(NamedTuple):
+    seconds: float
+    main_cpu: float
+    all_cpu: float
+    peak_mib: float  # of the largest process
+
+
+def measure(logs, out, workers, expected, afresh=True):
+    if afresh:
+        shutil.rmtree(out, ignore_errors=True)
+    arguments = ["convert", logs, "-o", out, "--workers", workers, "--quiet", "--json"]
+    start, peak = time.perf_counter(), 0
+    command = [sys.executable, "-c", _TIMED_COMMAND, *map(str, arguments)]
+    with psutil.Popen(command, stdout=subprocess.PIPE) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children()]
+                peak = max(peak, *(member.memory_info().rss for member in family))
+            time.sleep(0.1)
+        seconds = time.perf_counter() - start
+        counts, times = map(json.loads, process.stdout)
+    if {name: count for name, count in counts.items() if count} != expected:
+        raise RuntimeError(f"{logs} gave {counts}, and not {expected}")
+    return Measured(seconds, sum(times[:2]), sum(times), peak / 2**20)
+
+
+def run(logs, scratch, games=GAMES, formats=FORMATS, containers=CONTAINERS):
+    folder, out, whole = scratch / "mjlog", scratch / "data", {"converted": games}
+    pack(distinct_games(logs, games), "folder", folder, games)
+    pack(distinct_games(logs, games // 10), "folder", scratch / "tenth", games // 10)
+    tenth = [measure(scratch / "tenth", out, 1, {"converted": games // 10}) for _ in range(2)][1]
+    one, two = (measure(folder, out, workers, whole) for workers in (1, 2))
+    again = measure(folder, out, 2, {"already_done": games}, afresh=False)
+    for label, each in {"one worker": one, "two workers": two, "nothing new": again}.items():
+        show(f"{games:,} games, {label}", each.seconds, f"s, {each.peak_mib:,.0f} MiB")
+    show_target("two workers are faster than one by", one.seconds / two.seconds, at_least=1.8)
+    show_target("ten times the games: time grows", one.seconds / tenth.seconds, at_most=11)
+    show_target("ten times the games: memory grows", one.peak_mib / tenth.peak_mib, at_most=1.25)
+    show_target("nothing new, against the first run", again.seconds / one.seconds, at_most=0.1)
     size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
-    show(f"the dataset of {LARGE:,} games", size / 1e6, "MB")
-    show(f"extrapolated to {YEAR:,} games, two workers", two * YEAR / LARGE / 60, "min")
-    show(f"extrapolated to {YEAR:,} games, on disk", size * YEAR / LARGE / 1e9, "GB")
+    show(
+        f"extrapolated to {ARCHIVE:,} games, two workers", two.seconds * ARCHIVE / games / 60, "min"
+    )
+    show(f"extrapolated to {ARCHIVE:,} games, on disk", size * ARCHIVE / games / 1e9, "GB")
+    if "mjai" in formats:
+        _export_as_mjai(out, scratch / "mjai")
+    for format_ in formats:
+        _shares(sorted((scratch / format_).iterdir()), format_, containers, scratch)
+
+
+def _export_as_mjai(dataset, folder):
+    """As the published archives have it: each game in zstd."""
+    command = [sys.executable, "-m", "etl", "export", "mjai", dataset, "-o", folder]
+    subprocess.run(command, check=True, capture_output=True)
+    for path in list(folder.iterdir()):
+        path.with_suffix(".mjai.json.zst").write_bytes(zstd.compress(path.read_bytes()))
+        path.unlink()
+
+
+def _shares(paths, format_, containers, scratch):
+    def share(label, named, container, expected, target):
+        logs = scratch / "packed"
+        pack(((name, path.read_bytes()) for name, path in named), container, logs, len(named))
+        each = measure(logs, scratch / "data", 2, expected)
+        shutil.rmtree(logs)
+        label = f"main's % of {each.all_cpu:.1f} s of CPU: {format_}, {label}"
+        show_target(label, 100 * each.main_cpu / each.all_cpu, at_most=target)
+
+    named = [(path.name, path) for path in paths]
+    for container in containers:
+        share(container, named, container, {"converted": len(named)}, 3)
+    chance, copies = random.Random(0), len(named) // 5
+    named = named[copies:]
+    named += [(f"copy-{name}", path) for name, path in chance.sample(named, copies)]
+    chance.shuffle(named)
+    expected = {"converted": len(named) - copies, "duplicates": copies}
+    share("a fifth copies", named, "zip", expected, 5)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.scaling")
+    parser.add_argument("logs", type=Path, help="a folder of plain or gzip logs")
+    parser.add_argument("--games", type=int, default=GAMES)
+    parser.add_argument("--formats", default=",".join(FORMATS))
+    parser.add_argument("--inputs", default=",".join(CONTAINERS))
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        run(
+            given.logs,
+            Path(scratch),
+            given.games,
+            given.formats.split(","),
+            given.inputs.split(","),
+        )
+
+
+if __name__ == "__main__":
+    main()
