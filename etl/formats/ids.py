@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from etl.mahjong.sites import JAPAN as JAPAN
@@ -28,6 +29,7 @@ class LogId(NamedTuple):
         return int(self.text[13:17], 16)
 
 
+@lru_cache(maxsize=64)  # the filters ask, and then the reader
 def find_log_id(name: str) -> LogId | None:
     """The id in a file name, in its plain form."""
     match = _ID.search(name)

@@ -1,15 +1,12 @@
 """A game as it was logged: its events, and what the log claims at the end of each round."""
 
 import datetime
-import struct
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from etl.jit.records import Array, Record, dtype_of
+from etl.jit.records import Array, Record
 from etl.mahjong.rules import AGAINST_HUMANS
 from etl.mahjong.tiles import Indicators
 
@@ -144,8 +141,3 @@ def mark_selfplay(game: Game, says_so: bool = False) -> None:
         game.site = "selfplay"
         for player in game.players:
             player.dan = player.rate = None
-
-
-def pack_records(record: type[Record], fields: Sequence[int]) -> NDArray[Any]:
-    """Records that hold nothing but int64, from the values of all their fields in order."""
-    return np.frombuffer(bytearray(struct.pack(f"{len(fields)}q", *fields)), dtype_of(record))

@@ -42,6 +42,7 @@ def decimal(text: str) -> float:
     return value
 
 
+@lru_cache(maxsize=4096)
 def player_name(text: str) -> str:
     return _unquote(text).decode(errors="backslashreplace")
 

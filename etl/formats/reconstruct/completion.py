@@ -1,9 +1,6 @@
 """From a `Sketch` to a `Game`: its rules, whether it is whole, and all that the log leaves out."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from etl.engine.refusals import illegal_move
 from etl.engine.state import IllegalMoveError
@@ -17,12 +14,7 @@ from etl.formats.reconstruct.course import (
     what_is_missing,
 )
 from etl.formats.reconstruct.draft import (
-    DELTAS,
-    NO_AMOUNTS,
-    SCORES_AFTER,
     GameDraft,
-    SketchedEnding,
-    SketchedRound,
 )
 from etl.formats.reconstruct.mending import (
     has_red_fives,
@@ -30,17 +22,16 @@ from etl.formats.reconstruct.mending import (
     turn_seats,
     weigh_payments,
 )
+from etl.formats.reconstruct.packing import pack_endings, pack_rounds, zeroed
 from etl.formats.reconstruct.rebuild import rebuild_game, set_room_points
-from etl.formats.reconstruct.sketch import MOVE_BYTES, Ending, Move, RoundSketch, Sketch
-from etl.jit.records import boxed, dtype_of, new, new_array
+from etl.formats.reconstruct.sketch import Move, Sketch
+from etl.jit.records import dtype_of, new
 from etl.mahjong.events import (
-    MAX_LISTED_YAKU,
     Event,
     Game,
     LoggedNoWin,
     LoggedWin,
     Round,
-    pack_records,
 )
 from etl.mahjong.rules import (
     HAND_SIZE,
@@ -56,8 +47,6 @@ from etl.mahjong.rules import (
 from etl.mahjong.sites import ranked_rules_held, rule_set_of, scores_were_rounded
 from etl.mahjong.tiles import NONE
 
-_NO_SCORES = [0, 0, 0, 0]
-_NO_YAKU = [0] * MAX_LISTED_YAKU
 _LENGTHS = {True: "east", False: "south", None: None}
 
 
@@ -129,22 +118,23 @@ def _rebuild(sketch: Sketch, gaps: list[bool], bits: int) -> tuple[Game, GameDra
     endings = [ending for round_ in sketch.rounds for ending in round_.endings]
     moves = np.frombuffer(bytearray().join(r.moves for r in sketch.rounds), dtype_of(Move))
     no_wins = sum(ending.winner == NONE for ending in endings)
-    rounds = new_array(Round, len(sketch.rounds))
+    rounds = zeroed(Round, len(sketch.rounds))
     rounds["rule_bits"], rounds["rule_set"] = bits, rule_set_of(sketch.site, started_at)
-    events = new_array(Event, len(moves) + len(endings) + 4 * len(rounds))  # 4 riichi a round
-    claims = new_array(LoggedWin, len(endings) - no_wins), new_array(LoggedNoWin, no_wins)
-    draft = new(GameDraft)
+    events = zeroed(Event, len(moves) + len(endings) + 4 * len(rounds))  # 4 riichi a round
+    claims = zeroed(LoggedWin, len(endings) - no_wins), zeroed(LoggedNoWin, no_wins)
+    box = zeroed(GameDraft, 1)
+    draft: GameDraft = box[0]
     is_ranked = ranked_rules_held(room_of(bits, sketch.lobby), started_at)
     draft.mends_flags = sketch.log_format == "mjai" and not is_ranked
     try:
         rebuild_game(
-            _pack_rounds(sketch.rounds, gaps, sketch.site == "majsoul"),
+            pack_rounds(sketch, gaps),
             moves,
-            _pack_endings(endings),
+            pack_endings(endings),
             rounds,
             events,
             *claims,
-            boxed(draft),
+            box,
             scores_were_rounded(started_at),
         )
     except IllegalMoveError as error:
@@ -155,30 +145,6 @@ def _rebuild(sketch: Sketch, gaps: list[bool], bits: int) -> tuple[Game, GameDra
     game = Game(bits, sketch.lobby, None, sketch.players, *played)
     game.log_format, game.site, game.date = sketch.log_format, sketch.site, sketch.date
     return game, draft
-
-
-def _pack_rounds(rounds: list[RoundSketch], gaps: list[bool], deals_fourteen: bool) -> NDArray[Any]:
-    fields: list[int] = []
-    for round_, gap in zip(rounds, gaps, strict=True):
-        fields += round_.number, round_.honba, round_.sticks, round_.scores is not None
-        fields += round_.scores or _NO_SCORES
-        fields += gap, deals_fourteen or round_.dealt_fourteen
-        fields += len(round_.moves) // MOVE_BYTES, len(round_.endings)
-        fields += [len(round_.ura), *round_.ura, 0, 0, 0, 0, 0][:6]
-    return pack_records(SketchedRound, fields)
-
-
-def _pack_endings(endings: list[Ending]) -> NDArray[Any]:
-    fields: list[int] = []
-    for said in endings:
-        amounts_are = DELTAS if said.deltas else SCORES_AFTER if said.scores else NO_AMOUNTS
-        fields += said.winner, said.from_seat, said.face, said.result, said.tenpai, amounts_are
-        fields += said.deltas or said.scores or _NO_SCORES
-        fields += said.fu, said.points, said.limit, said.pao_seat, said.other_han, said.repeats_last
-        fields += NONE if said.borne_out is None else said.borne_out, len(said.yaku)
-        padding = _NO_YAKU[len(said.yaku) :]
-        fields += *said.yaku, *padding, *said.yaku.values(), *padding
-    return pack_records(SketchedEnding, fields)
 
 
 def _set_results(sketch: Sketch, draft: GameDraft) -> None:
