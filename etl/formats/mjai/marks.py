@@ -11,9 +11,9 @@ def is_mjai(data: bytes) -> bool:
     return _EVENT.search(data) is not None
 
 
-def game_starts(data: bytes) -> Iterator[int]:
-    """Where the type of each `start_game` event stands."""
-    at = -1
-    while (at := data.find(b'"start_game"', at + 1)) >= 0:
+def events_named(name: bytes, data: bytes) -> Iterator[int]:
+    """Where the type of each event of this name stands."""
+    at, quoted = 0, b'"%b"' % name
+    while (at := data.find(quoted, at + 1)) >= 0:
         if key := _TYPE_KEY.search(data, max(at - 64, 0), at):
             yield key.start()

@@ -5,9 +5,18 @@ from typing import Any
 from urllib.parse import unquote
 
 from etl.errors import LogError
-from etl.formats.text import decode, first_value
+from etl.formats.text import decode, first_value, starts_as_json
 
 LOG_KEY = re.compile(rb'"log"\s*:\s*\[\s*\[')
+GAME_OPENING = re.compile(
+    rb"""\{ (?:
+        (?<=\n\{) (?!\s*"(?:what|who|step|log"\s*:\s*[-\d]))  # but not an item of `connection`
+      | (?<!:\{) (?<!:[ ]\{) (?=\s*"(?: (?:ver|ref|rule)" | (?:title|name|log|dan)"\s*:\s*\[ ))
+    )""",
+    re.VERBOSE,
+)
+"""The brace of a game's object: at a line's start, or before a key that writers put first."""
+_FIRST_ROUND = re.compile(LOG_KEY.pattern + rb"\s*\[\s*0\s*,\s*0\s*,")
 _ADDRESS = re.compile(
     rb"^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[ \t]*\S{0,80}[#&]json=(?=\{|%7[Bb])", re.MULTILINE
 )
@@ -24,10 +33,15 @@ def object_in(address: bytes) -> Any:
     return first_value(text if text.startswith('{"') else unquote(text))[0]
 
 
-def continues(address: bytes, following: bytes) -> bool:
-    """Whether the second address starts with the round that comes after those of the first."""
+def continues(text: bytes, following: bytes) -> bool:
+    """Whether the second object or address starts with the round after those of the first."""
+    if _FIRST_ROUND.search(following):
+        return False
     try:
-        first, second = object_in(address), object_in(following)
+        first, second = (
+            first_value(decode(one))[0] if starts_as_json(one) else object_in(one)
+            for one in (text, following)
+        )
         last, next_ = first["log"][-1], second["log"][0]
         (number, honba, _), (next_number, next_honba, _) = last[0], next_[0]
         is_next = (number, honba) < (next_number, next_honba) and next_number <= number + 2
@@ -35,6 +49,6 @@ def continues(address: bytes, following: bytes) -> bool:
         ends = map(sum, zip(last[1], *payments, strict=False))
         carries = all(end - start in (0, 1000) for end, start in zip(ends, next_[1], strict=False))
         same_table = all(first.get(key) == second.get(key) for key in ("name", "rule"))
-    except (LogError, LookupError, TypeError, ValueError):
+    except (LogError, LookupError, TypeError, ValueError, AttributeError):
         return False
     return is_next and carries and same_table
