@@ -128,8 +128,10 @@ def test_a_whole_round(tmp_path):
     tehais = lines[1].pop("tehais")
     assert " ".join(tehais[0]) == "2m 3m 4p 5pr 6p 7p 8p 9p 2s 3s 4s 9s 9s" and len(tehais) == 4
     opening = {"bakaze": "E", "dora_marker": "C", "kyoku": 1, "honba": 2, "kyotaku": 0, "oya": 0}
+    rules = {"kyoku_first": 4, "aka_flag": True, "site": "tenhou"}
+    assert lines.pop().keys() == {"type", "scores", "final_points"}
     assert lines == [
-        {"type": "start_game", "names": list("ABCD"), "kyoku_first": 4, "aka_flag": True},
+        {"type": "start_game", "names": list("ABCD"), **rules},
         {"type": "start_kyoku", **opening, "scores": [25000] * 4},
         {"type": "tsumo", "actor": 0, "pai": "E"},
         {"type": "reach", "actor": 0},
@@ -139,7 +141,6 @@ def test_a_whole_round(tmp_path):
         {"type": "dahai", "actor": 1, "pai": "1m", "tsumogiri": True},
         {"type": "hora", "actor": 0, "target": 1, "deltas": [7400, -6400, 0, 0], "ura_markers": []},
         {"type": "end_kyoku"},
-        {"type": "end_game"},
     ]
 
 

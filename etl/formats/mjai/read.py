@@ -1,7 +1,6 @@
 """From mjai's lines to a `Sketch`."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 from etl.errors import LogError
@@ -21,6 +20,7 @@ from etl.formats.mjai.events import (
     parse_event,
 )
 from etl.formats.mjai.marks import is_mjai
+from etl.formats.mjai.scanner import scan
 from etl.formats.reconstruct.sketch import (
     BadValueError,
     RoundSketch,
@@ -88,13 +88,6 @@ def _one_event_a_line(text: bytes) -> tuple[bytes, dict[str, Any]]:
     return "\n".join(map(json.dumps, events)).encode(), review
 
 
-def _lines(text: bytes) -> Iterator[tuple[int, int, int]]:
-    start = 0
-    for number, line in enumerate(text.split(b"\n")):
-        yield number, start, start + len(line)
-        start += len(line) + 1
-
-
 class _Reader:
     def __init__(self) -> None:
         self.line = 0  # the one being read
@@ -109,8 +102,13 @@ class _Reader:
         return LogError(code, message, len(self._sketch.rounds) if self._round else None)
 
     def read(self, text: bytes) -> None:
-        for self.line, start, end in _lines(text):
-            self._read_json(text, start, end)
+        for moves, number, start, end, said in scan(text, self._players):
+            self.line = number
+            self._moves += moves
+            if said is None:
+                self._read_json(text, start, end)
+            else:
+                self._take(said)
 
     def finish(self) -> Sketch:
         sketch, round_, header = self._sketch, self._round, self._header or GameStart()
@@ -125,6 +123,9 @@ class _Reader:
         sketch.east_only = None if header.length is None else header.length == "east"
         return sketch
 
+    def _players(self) -> int:
+        return len(self._sketch.players) or 4
+
     def _read_json(self, text: bytes, start: int, end: int) -> None:
         line = text[start:end]
         if not line.strip():
@@ -137,7 +138,7 @@ class _Reader:
             raise
         if isinstance(event, list):
             raise BadValueError("an array is not an event; each game must begin a line of its own")
-        said = parse_event(event, len(self._sketch.players) or 4)
+        said = parse_event(event, self._players())
         if isinstance(said, bytes | RoundStart):
             _expect_no_hidden_tile(said if isinstance(said, bytes) else said.deal)
         self._take(said)

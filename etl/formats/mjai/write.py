@@ -19,6 +19,7 @@ from etl.mahjong.events import (
     DORA,
     DRAW,
     KAKAN,
+    PENALTY,
     RIICHI,
     RIICHI_ACCEPTED,
     TSUMO,
@@ -121,7 +122,9 @@ def win(seat: int, from_seat: int, deltas: list[int], ura_faces: Sequence[int]) 
 
 
 def no_win(result: int, deltas: list[int]) -> Message:
-    return message("ryukyoku", deltas=deltas, reason=REASONS[result][0])
+    """The common converters give no reason. The play shows every one but a penalty."""
+    reason = REASONS[PENALTY][0] if result == PENALTY else None
+    return message("ryukyoku", deltas=deltas, reason=reason)
 
 
 def as_seen_by(seat: int, event: Message) -> Message:
