@@ -25,7 +25,7 @@ _LINES = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("policy", metavar="POLICY", help=POLICY_HELP)
+    add("policy", metavar="POLICY", help=f"{POLICY_HELP}; or mjai:COMMAND, mjai-lines:COMMAND")
     add(
         "--against",
         default="balanced",
@@ -39,6 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--history", type=int, metavar="N", help=HISTORY_HELP)
     add("--logs", metavar="DIR", help="save each game there as mjlog")
     add("--per-game", metavar="FILE", help="save a row for each game there, as CSV")
+    add("--parallel", type=int, default=1, metavar="N", help="games at once, with mjai bots; 1")
+    add("--timeout", type=float, default=10, metavar="S", help="for an mjai bot's answer; 10")
     add("--quiet", action="store_true", help="no progress bar")
     add("--json", action="store_true", help="print the figures as JSON")
 
@@ -48,7 +50,17 @@ def run(arguments: argparse.Namespace) -> int:
     from etl.ml.env.arena import arena
 
     path = arguments.per_game and output_path(arguments.per_game, b"set,seat", "a table of games")
-    names = ("against", "games", "seed", "logs", "length", "history", "quiet")
+    names = (
+        "against",
+        "games",
+        "seed",
+        "logs",
+        "length",
+        "history",
+        "parallel",
+        "timeout",
+        "quiet",
+    )
     options = {name: getattr(arguments, name) for name in names}
     with redirect_stdout(sys.stderr):  # whatever a policy prints
         games = arena(arguments.policy, num_players=arguments.players, per_game=True, **options)

@@ -109,7 +109,7 @@ def page_path(given: object) -> Path:
     path = output_path(given, b"<!doctype html", "HTML")
     if path.suffix.lower() not in ("", ".html", ".htm"):
         raise UsageError(
-            f"{path}: a page is HTML, so name it .html. A browser can print it as PDF."
+            f"{path}: a page is HTML, so name it .html; a browser can print it."
         )
     return path
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from numbers import Real
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,25 +14,9 @@ from etl.errors import UsageError
 from etl.mahjong.tiles import NONE
 from etl.ml.bot.process import BotProcess
 from etl.ml.bot.seat import BotSeat
+from etl.referee.seating import OutsideBot
 
 T = TypeVar("T")
-
-_PROTOCOLS = {"mjai": True, "mjai-lines": False}
-
-
-class OutsideBot(NamedTuple):
-    command: str  # `{seat}` in it stands for the seat's number
-    takes_arrays: bool  # it answers every line, an array of events; else only where it can act
-
-
-def outside_bot(given: object) -> OutsideBot | None:
-    """The bot that `mjai:COMMAND` or `mjai-lines:COMMAND` names, or None for any other policy."""
-    protocol, colon, command = given.partition(":") if isinstance(given, str) else ("", "", "")
-    if not colon or protocol not in _PROTOCOLS:
-        return None
-    if not command.strip():
-        raise UsageError(f"{protocol}: must be followed by the command that starts the bot.")
-    return OutsideBot(command.strip(), _PROTOCOLS[protocol])
 
 
 class BotSeats:

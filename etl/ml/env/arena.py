@@ -14,10 +14,11 @@ from etl.encoding.history import history_size
 from etl.errors import whole_number
 from etl.jit import compiler
 from etl.mahjong.rules import checked_rule_bits
+from etl.ml.bot.outside import BotSeats
 from etl.ml.env.matches import LogWriter, Matches, RoundWatcher
 from etl.ml.env.results import ArenaResults
 from etl.referee.policy import ask
-from etl.referee.seating import Player, opponents_of, player_of
+from etl.referee.seating import OutsideBot, Player, contestant_of, fill_seats
 
 _MOST_AT_ONCE = 504  # games
 
@@ -33,6 +34,8 @@ def arena(
     length: str = "south",
     history: int | None = None,
     per_game: bool = False,
+    parallel: int = 1,
+    timeout: float = 10,
     threads: int | None = None,
     quiet: bool = False,
 ) -> pd.DataFrame:
@@ -43,7 +46,8 @@ def arena(
     `win_rate`, `deal_in_rate`, `riichi_rate` and `call_rate`. Each figure but `games` comes with
     the ends of its 95% interval, as in `win_rate_low` and `win_rate_high`.
 
-    policy: a function from a batch to actions or scores, `module:function`, or a CPU player's name.
+    policy: a function from a batch to actions or scores, `module:function`, or a CPU player's name;
+        or another program, as `mjai:COMMAND` or `mjai-lines:COMMAND`.
     against: likewise, for the other seats. A list fills them in turn, from the policy's right.
     games: how many; it is rounded up to whole sets.
     num_players: 3 or 4.
@@ -53,17 +57,21 @@ def arena(
     history: add `tokens` and `history_length` to the batches, for the last so many events.
     per_game: give a row for each game instead: `set seat placement final_points log`. The one row
         is then a dict, in `attrs["summary"]`.
+    parallel: how many games run at once, if another program plays.
+    timeout: the seconds that such a program has for an answer. For its first it has 120.
     threads: for the referee and the CPU players; by default one for each core.
     quiet: show no progress bar.
 
     Raises UsageError for a bad argument, and for an illegal action, a NaN or a wrong shape in a
-    policy's answer.
+    policy's answer. Raises EtlError if another program is late, dies or answers illegally.
     """
     rule_bits, seats = checked_rule_bits(num_players, length), int(num_players)
     games = math.ceil(whole_number("games", games, 1) / seats) * seats
     seed, size = whole_number("seed", seed, 0), history_size(history)
-    players = [player_of(policy), *opponents_of(against, seats - 1)]
-    watchers: list[RoundWatcher] = []
+    players = [contestant_of(policy), *fill_seats(against, seats - 1, contestant_of)]
+    parallel, bots = whole_number("parallel", parallel, 1), BotSeats(players, timeout)
+    has_bots = any(isinstance(player, OutsideBot) for player in players)
+    watchers: list[RoundWatcher] = [bots.end_rounds] if has_bots else []
     saved: dict[int, Path] = {}
     if logs is not None:
         names = [player if isinstance(player, str) else "opponent" for player in players[1:]]
@@ -71,12 +79,12 @@ def arena(
         writer.start(f"arena-{seats}p-{length}-seed{seed}")
         watchers.append(writer)
     progress = tqdm(total=games, unit="game", disable=quiet, delay=0.5, leave=False, smoothing=0)
-    with progress, compiler.silence() if quiet else nullcontext():
+    with bots, progress, compiler.silence() if quiet else nullcontext():
         results = ArenaResults(games, seats, progress)
         matches = Matches(
-            min(games, _MOST_AT_ONCE),
+            min(games, _MOST_AT_ONCE, parallel if has_bots else games),
             rule_bits,
-            players,
+            [player if isinstance(player, str) else None for player in players],
             history=size,
             threads=threads,
             watchers=[*watchers, results.add_rounds],
@@ -84,7 +92,7 @@ def arena(
             is_duplicate=True,
         )
         matches.start(seed, 0)
-        _play_out(matches, players, games)
+        _play_out(matches, players, bots, games)
     if not per_game:
         return pd.DataFrame([results.summary()])
     table = results.per_game(saved)
@@ -92,14 +100,19 @@ def arena(
     return table
 
 
-def _play_out(matches: Matches, players: Sequence[Player], games: int) -> None:
+def _play_out(
+    matches: Matches, players: Sequence[Player | OutsideBot], bots: BotSeats, games: int
+) -> None:
     slots = matches.slots
-    functions = {id(player): player for player in players if not isinstance(player, str)}
+    functions = {id(player): player for player in players if callable(player)}
     positions = {key: np.array([id(player) == key for player in players]) for key in functions}
+    is_bot = np.array([isinstance(player, OutsideBot) for player in players])
     matches.play()
     while (waiting := slots["game"] < games).any():
         position = (slots["match"]["seat"] - slots["first_seat"]) % len(players)
         for key, function in functions.items():
             if len(rows := np.flatnonzero(waiting & positions[key][position])):
                 slots["action"][rows], _ = ask(function, matches.show(rows))
+        if len(rows := np.flatnonzero(waiting & is_bot[position])):
+            slots["action"][rows] = bots.choose(slots, rows)
         matches.play()
