@@ -13,7 +13,8 @@ from etl.formats.text import as_utf8, starts_as_json, utf8_stream
 _BETWEEN = b"[], \t\r\n\xef\xbb\xbf"  # with the BOMs of files that were joined
 _ONLY_BETWEEN = re.compile(rb"[%b]*\Z" % re.escape(_BETWEEN))
 _FIRST_BRACE = re.compile(rf"[{re.escape(_BETWEEN.decode('latin-1'))}]*(?=\{{)")
-_JOIN = re.compile(rb"\}[\s,]*(?=\{)")
+_UP_TO_LAST_JOIN = re.compile(rb"(?s).*\}[\s,]*(?=\{)")
+_SKIPPED_GAME = b'"log":[['  # stands for all of it that has been dropped
 _LONGEST_OPENING = 256
 _DECODER = json.JSONDecoder()
 
@@ -122,15 +123,15 @@ def _objects(chunks: Iterable[bytes], limit: int) -> Iterator[bytes]:
             *texts, pending = _cut_into_objects(pending)
             yield from _trimmed(texts[skipped:])
             skipped = 0 if texts else skipped
-            if len(pending) > limit:
+            if len(pending := pending.lstrip(_BETWEEN)) > limit:
                 yield from [pending[: limit + 1]][skipped:]
-                pending, skipped = b"..." + pending[-_LONGEST_OPENING:], 1
+                pending, skipped = _SKIPPED_GAME + pending[-_LONGEST_OPENING:], 1
     yield from _trimmed(_cut_into_objects(pending)[skipped:])
 
 
 def _trimmed(texts: list[bytes]) -> Iterator[bytes]:
     """Without what an array puts between its items."""
-    return filter(None, (text.lstrip(_BETWEEN).rstrip(_BETWEEN) for text in texts))
+    return filter(None, (text.strip(_BETWEEN) for text in texts))
 
 
 def _cut_into_objects(data: bytes) -> list[bytes]:
@@ -149,9 +150,8 @@ def _objects_in(part: bytes) -> Iterator[bytes]:
                 break
             yield part[start:end]
             start = end
-    joins = [join.end() for join in _JOIN.finditer(part, start)]
-    for join, end in pairwise([*joins, len(part)]):
-        if LOG_KEY.search(part, join, end):
-            yield part[start:join]
-            start = join
+    for key, next_key in pairwise(LOG_KEY.finditer(part, start)):
+        if join := _UP_TO_LAST_JOIN.match(part, key.end(), next_key.start()):
+            yield part[start : join.end()]
+            start = join.end()
     yield part[start:]

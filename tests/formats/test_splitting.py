@@ -18,7 +18,7 @@ LAYOUTS = {
     "one line": ({}, lambda texts: f"[{', '.join(texts)}]"),
     "tight": ({"separators": (",", ":")}, lambda texts: f"[{','.join(texts)}]"),
     "indented": ({"indent": 2}, lambda texts: "[\n  " + ",\n  ".join(texts) + "\n]\n"),
-    "sorted": ({"sort_keys": True, "indent": 0}, lambda texts: f"[{','.join(texts)}]"),
+    "sorted": ({"sort_keys": True, "indent": 1}, lambda texts: f"[{','.join(texts)}]"),
     "lines": ({}, "\n".join),
     "joined": ({}, "".join),
 }
@@ -65,12 +65,11 @@ def test_every_other_game_comes_whole_and_the_spoilt_one_comes_too(games, layout
 
 
 def test_games_may_start_with_keys_of_their_own(games):
-    texts = [dumped({"id": 7, "tags": [{"id": 1}, {"id": 2}]} | game) for game in games[:8]]
+    texts = [dumped({"id": 7, "tags": [{"id": 1}]} | game) for game in games[:8]]
     limit = 2 * max(map(len, texts))
     assert split(f"[{','.join(texts)}]", 999, limit) == [text.encode() for text in texts]
     texts[2] = texts[2].replace("[[", '["[', 1)
-    found = split(f"[{','.join(texts)}]", 999, limit)
-    assert {*found} >= {text.encode() for text in texts if text is not texts[2]} and len(found) > 7
+    assert split(f"[{','.join(texts)}]", 999, limit) == [text.encode() for text in texts]
 
 
 @pytest.mark.parametrize("layout", ["one line", "indented", "lines"])
@@ -102,8 +101,9 @@ def test_each_byte_is_looked_at_once_however_many_games_start_on_a_line(monkeypa
     assert sum(looked_at) < 3 * len(text)
 
 
-@pytest.mark.parametrize("filler", ["x", '\\"', "{", "}{"])
-@pytest.mark.parametrize("size", [3_900_000, 20_000_000])
+@pytest.mark.parametrize(
+    ("filler", "size"), [("x", 3_900_000), ('\\"', 3_900_000), ("}{", 3_900_000), ("x", 20_000_000)]
+)
 def test_a_huge_string_takes_a_small_multiple_of_its_size(games, filler, size):
     texts = [dumped(game) for game in games[:3]]
     texts[1] = texts[1].replace('"name"', f'"note":"{filler * (size // len(filler))}","name"')

@@ -11,7 +11,8 @@ LOG_KEY = re.compile(rb'"log"\s*:\s*\[\s*\[')
 GAME_OPENING = re.compile(
     rb"""\{ (?:
         (?<=\n\{) (?!\s*"(?:what|who|step|log"\s*:\s*[-\d]))  # but not an item of `connection`
-      | (?<!:\{) (?<!:[ ]\{) (?=\s*"(?: (?:ver|ref|rule)" | (?:title|name|log|dan)"\s*:\s*\[ ))
+      | (?<!:\{) (?<!:[ ]\{)
+        (?=\s*"(?: (?:ver|ref|rule)" | (?:title|name|log|dan|connection)"\s*:\s*\[ ))
     )""",
     re.VERBOSE,
 )

@@ -17,11 +17,11 @@ from tests.formats.other import OTHER_LOGS, as_mjai, events_of, needs_other_logs
 from tests.logs import FOUR, SAMPLES, THREE
 from tests.paths import THOROUGH
 
-WORDS = [
-    *b'0 1 3 4 -1 -0 00 01 99 100 1.0 1e2 -100 150 999900 4000100 true false null "1" [] [[]] {}'.split(),
-    *b'"?" "" "E" "N" "C" "9m" "5pr" "0p" "1z" "\\u0045" "chi" "pon" "ankan" "kakan" "kita"'.split(),
-    *b'"hora" "dora" "tsumo" "reach" "ryukyoku" "end_kyoku" "type" "actor" "pai" "scores"'.split(),
-]
+WORDS = rb"""
+    0 1 3 4 -1 -0 00 01 99 100 1.0 1e2 -100 150 999900 4000100 true false null "1" [] [[]] {}
+    "?" "" "E" "N" "C" "9m" "5pr" "0p" "1z" "\u0045" "chi" "pon" "ankan" "kakan" "kita"
+    "hora" "dora" "tsumo" "reach" "ryukyoku" "end_kyoku" "type" "actor" "pai" "scores"
+""".split()
 TOKEN = re.compile(rb'"[^"]*"|[-\w]+|\[[^][]*\]')
 
 

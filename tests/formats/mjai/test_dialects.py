@@ -99,7 +99,7 @@ def test_a_review_takes_the_site_from_its_split_logs(log):
 def test_no_encoding_is_guessed(spelt, encoding):
     name = "Renée" if encoding != "cp932" else "東風"
     text = spelt(re.sub('n0="[^"]*"', f'n0="{quote(name)}"', FOUR))
-    assert "save it as UTF-8" in refusal_of(text.encode(encoding)).message
+    assert "save it as UTF-8" in refusal_of(text.encode(encoding, "replace")).message
     for marked in ("utf-8", "utf-8-sig", "utf-16", "utf-32"):
         assert Tables(text.encode(marked)).players["name"][0] == name
 
