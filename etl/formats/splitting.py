@@ -13,6 +13,7 @@ from etl.formats.text import as_utf8, starts_as_json, utf8_stream
 _BETWEEN = b"[], \t\r\n\xef\xbb\xbf"  # with the BOMs of files that were joined
 _ONLY_BETWEEN = re.compile(rb"[%b]*\Z" % re.escape(_BETWEEN))
 _FIRST_BRACE = re.compile(rf"[{re.escape(_BETWEEN.decode('latin-1'))}]*(?=\{{)")
+_ROUNDS = re.compile(rb'"log"\s*:\s*\[')  # `LOG_KEY`, even if spoilt further on
 _UP_TO_LAST_JOIN = re.compile(rb"(?s).*\}[\s,]*(?=\{)")
 _SKIPPED_GAME = b'"log":[['  # stands for all of it that has been dropped
 _LONGEST_OPENING = 256
@@ -150,7 +151,7 @@ def _objects_in(part: bytes) -> Iterator[bytes]:
                 break
             yield part[start:end]
             start = end
-    for key, next_key in pairwise(LOG_KEY.finditer(part, start)):
+    for key, next_key in pairwise(_ROUNDS.finditer(part, start)):
         if join := _UP_TO_LAST_JOIN.match(part, key.end(), next_key.start()):
             yield part[start : join.end()]
             start = join.end()
