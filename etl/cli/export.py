@@ -1,4 +1,4 @@
-"""Write one file per game for other tools: mjai, or rivers with their shanten as CSV."""
+"""Write one file per game for other tools: mjai, Tenhou's JSON, or rivers as CSV."""
 
 import argparse
 from collections import Counter
@@ -12,12 +12,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "format",
-        choices=("mjai", "shanten-csv"),
-        help="mjai: JSON lines, for Mortal and riichienv. shanten-csv: a line per turn, with the "
-        "shanten after the discard and then the seat's discards as kinds 0-33",
+        choices=("mjai", "tenhou-json", "shanten-csv"),
+        help="mjai: JSON lines, for Mortal and riichienv. tenhou-json: for Tenhou's viewer and "
+        "for reviewers. shanten-csv: a line per turn, with the shanten after the discard and then "
+        "the seat's discards as kinds 0-33",
     )
     add("inputs", nargs="+", metavar="INPUT", help="a dataset, or logs as `convert` takes them")
     add("-o", "--out", required=True, metavar="DIR", help="the folder; files are named by game_id")
+    add("--game", action="append", default=[], metavar="ID", help="only this game; may be repeated")
     add("--players", type=int, choices=(3, 4), metavar="3|4", help="only games of this many")
     add(
         "--for",
@@ -26,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="with mjai: write GAME_ID.json.gz, and only the games that Mortal can load",
     )
     add("--compress", action="store_true", help="write gzip")
+    add("--overwrite", action="store_true", help="replace files that differ, but never an input")
     add("--quiet", action="store_true", help="no progress bar and no summary")
 
 
@@ -39,14 +42,23 @@ def run(arguments: argparse.Namespace) -> int:
     left_out: Counter[str] = Counter()
     if arguments.reader and (arguments.format != "mjai" or arguments.players == 3):
         raise UsageError("Mortal reads only mjai, and only games of four players.")
-    format_, compress = (
+    paths = export(
         arguments.reader or arguments.format,
-        arguments.compress or bool(arguments.reader),
+        arguments.inputs,
+        out,
+        refusals,
+        game_ids=arguments.game,
+        players=arguments.players,
+        compress=arguments.compress or bool(arguments.reader),
+        overwrite=arguments.overwrite,
+        left_out=left_out,
+        quiet=arguments.quiet,
     )
-    paths = export(format_, arguments.inputs, out, refusals, arguments.players, compress, left_out)
     progress = tqdm(paths, unit=" games", disable=arguments.quiet or None, leave=False, delay=1)
-    games = len(set(progress))
-    report_refusals(refusals)
+    try:
+        games = sum(1 for _ in progress)
+    finally:
+        report_refusals(refusals)
     unfit = ", ".join(f"{count:,} {reason}" for reason, count in sorted(left_out.items()))
     note = f"; left out for Mortal: {unfit}" if unfit else ""
     if not games:

@@ -26,14 +26,15 @@ def texts(tables: GameTables) -> Iterator[str]:
     for game in tables["games"].to_pylist():
         seated = list(islice(players, game["num_players"]))
         names = [player["name"] or "" for player in seated]
-        messages = [write.game_start(names, game["rule_bits"], site=game.get("site", "tenhou"))]
+        site = game.get("site", "tenhou")
+        messages = [write.game_start(names, game["rule_bits"], site=site)]
         for round_ in islice(rounds, game["num_rounds"]):
             events = played.events[round_["first_event"] : round_["end_event"]]
             messages += write.round_so_far(round_, events)
             by_seat = list(islice(changes, len(seated)))
             messages += _endings(int(round_["result"]), events, by_seat, next(uras) or "", wins)
         if game["complete"]:
-            messages.append(_game_end(seated))
+            messages.append(_game_end(seated, site is not None or game["log_format"] != "mjai"))
         yield "".join([message.line for message in messages])
 
 
@@ -52,6 +53,8 @@ def _endings(
     yield write.message("end_kyoku")
 
 
-def _game_end(players: list[Row]) -> Message:
+def _game_end(players: list[Row], trusts_points: bool) -> Message:
+    """Format 2 holds Tenhou's final points for mjai of no known site, which are a guess."""
     scores, points = ([row[name] for row in players] for name in ("final_score", "final_points"))
-    return write.message("end_game", scores=scores, final_points=None if None in points else points)
+    is_known = trusts_points and None not in points
+    return write.message("end_game", scores=scores, final_points=points if is_known else None)

@@ -43,23 +43,41 @@ def patiently(change: Callable[..., object], *paths: Path) -> None:
 
 
 def protect_inputs(target: Path, inputs: Iterable[str | Path]) -> None:
-    """Raises UsageError if replacing this file or folder would destroy an input, or part of one.
+    """Raises UsageError if replacing this file or folder would destroy an input, or part of one."""
+    input_guard(inputs)(target)
 
-    Files are compared by what they are, so no link or other spelling of a path gets past this.
+
+def input_guard(inputs: Iterable[str | Path]) -> Callable[[Path], None]:
+    """`protect_inputs`, for many targets.
+
+    Files are compared by what they are, so no link or other spelling of a path gets past it.
     """
-    if not target.exists():
-        return
-    for given in filter(os.path.exists, inputs):
-        if _lies_in(Path(given), target) or (target.is_file() and _lies_in(target, Path(given))):
+    given = {_identity(Path(path)): path for path in inputs if os.path.exists(path)}
+
+    def protect(target: Path) -> None:
+        if target.is_dir():
+            at_risk = [p for p in given.values() if _identity(target) in _with_folders(Path(p))]
+        else:
+            places = _with_folders(target) if target.exists() else []
+            at_risk = [given[place] for place in places if place in given]
+        if at_risk:
             raise UsageError(
-                f"Writing to {target} would destroy the input {given}, or part of it. "
+                f"Writing to {target} would destroy the input {at_risk[0]}, or part of it. "
                 "Choose another place for the output."
             )
 
+    return protect
 
-def _lies_in(path: Path, place: Path) -> bool:
-    entry = path.parent.resolve() / path.name  # if it is a link, both of its ends count
-    return any(map(place.samefile, (path, *entry.parents, *path.resolve().parents)))
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _with_folders(path: Path) -> list[tuple[int, int]]:
+    """Its identity, and those of the folders that it lies in. Both ends of a link count."""
+    entry = path.parent.resolve() / path.name if path.is_symlink() else path.resolve()
+    return [_identity(place) for place in (path, *entry.parents, *path.resolve().parents)]
 
 
 def holds(path: Path, data: bytes, compress: bool = False) -> bool:
@@ -108,9 +126,7 @@ def output_path(given: object, starts_with: bytes, what: str) -> Path:
 def page_path(given: object) -> Path:
     path = output_path(given, b"<!doctype html", "HTML")
     if path.suffix.lower() not in ("", ".html", ".htm"):
-        raise UsageError(
-            f"{path}: a page is HTML, so name it .html; a browser can print it."
-        )
+        raise UsageError(f"{path}: a page is HTML, so name it .html; a browser can print it.")
     return path
 
 

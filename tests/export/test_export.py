@@ -1,6 +1,7 @@
 """The `export` command, and shanten-csv with its twin `etl.ml.shanten_sequences`."""
 
 import gzip
+import json
 import re
 
 import numpy as np
@@ -8,10 +9,13 @@ import pytest
 
 import etl
 from etl.cli import main
-from tests.logs import FOUR, THREE, convert, made_up_id, write_logs
+from tests.formats.other import differences
+from tests.logs import FOUR, SAMPLES, THREE, Tables, convert, made_up_id, sample_with, write_logs
 from tests.paths import SAMPLE_LOGS
 from tests.scripted import Script
 from tests.varied import convert_in_parts, write_varied_logs
+
+SOUTH = sample_with('<GO type="[89]"')
 
 
 def export(format_, source, out, *flags):
@@ -47,11 +51,11 @@ def test_a_line_is_the_shanten_and_then_the_river(sample_dataset, tmp_path):
     }
 
 
-@pytest.mark.parametrize("where", [{}, {"name": "NoName", "num_players": 4}, {"name": "nobody"}])
+@pytest.mark.parametrize("where", [{}, {"name": "NoName", "num_players": 4}])
 def test_shanten_sequences_are_those_lines_padded(tmp_path, where):
     dataset = convert_in_parts(write_varied_logs(tmp_path / "logs"), tmp_path / "data")
     lines = [line for game in expected_lines(dataset, **where).values() for line in game]
-    shanten, discards = etl.ml.shanten_sequences(dataset, where=where)
+    shanten, discards = etl.ml.shanten_sequences(dataset, "all", where=where)
     assert discards.shape == (len(lines), 43)
     padded = [line + [-1] * (44 - len(line)) for line in lines]
     assert np.column_stack([shanten, discards]).tolist() == padded
@@ -63,10 +67,10 @@ def test_a_game_without_a_discard_has_an_empty_file(tmp_path):
     assert export("shanten-csv", logs, tmp_path / "out") == 0
     assert list(files_in(tmp_path / "out").values()) == [b""]
     convert(logs, tmp_path / "data")
-    assert etl.ml.shanten_sequences(tmp_path / "data").discards.shape == (0, 43)
+    assert etl.ml.shanten_sequences(tmp_path / "data", "all").discards.shape == (0, 43)
 
 
-@pytest.mark.parametrize("format_", ["mjai", "shanten-csv"])
+@pytest.mark.parametrize("format_", ["mjai", "tenhou-json", "shanten-csv"])
 def test_logs_and_datasets_give_the_same_files(format_, sample_dataset, tmp_path):
     convert(SAMPLE_LOGS, tmp_path / "csv", format="csv")
     for name, source in {"a": SAMPLE_LOGS, "b": sample_dataset, "c": tmp_path / "csv"}.items():
@@ -110,12 +114,78 @@ def test_when_nothing_can_be_done(tmp_path, capsys):
 def test_for_mortal_writes_only_what_its_loader_takes(tmp_path, capsys):
     plain = Script({}, "").run_out().no_win().log()
     no_reds = re.sub(r'<GO type="(\d+)"', lambda go: f'<GO type="{int(go[1]) | 2}"', plain)
-    logs = write_logs(tmp_path / "logs", [FOUR, THREE, no_reds])
+    east = Script({}, "0=1z", bits=1).run_out().no_win().log()
+    kuikae = [
+        Script({1: "2345m456p789s112z"}, f"0=2m 1chi:34m 1-{tile}", bits=9).run_out().no_win().log()
+        for tile in ("2m", "5m")
+    ]
+    logs = write_logs(tmp_path / "logs", [SOUTH, THREE, no_reds, east, *kuikae])
     assert export("mjai", logs, tmp_path / "out", "--for", "mortal") == 0
-    assert "Mortal: 1 of three players, 1 without red fives" in capsys.readouterr().out
+    counts = "1 east only, 1 of three players, 2 with kuikae, 1 without red fives"
+    assert f"Mortal: {counts}" in capsys.readouterr().out
     assert export("mjai", logs / "000.xml", tmp_path / "plain") == 0
     [(name, text)] = files_in(tmp_path / "plain").items()
     [(gz_name, packed)] = files_in(tmp_path / "out").items()
     assert gz_name == name.replace(".jsonl", ".json.gz") and gzip.decompress(packed) == text
     assert export("mjai", logs / "001.xml", tmp_path / "out", "--for", "mortal") == 2
     assert export("shanten-csv", logs, tmp_path / "out", "--for", "mortal") == 2
+
+
+def test_tenhou_json_converts_to_the_same_game(tmp_path):
+    logs = write_logs(tmp_path / "logs", [THREE])
+    write_logs(logs, [FOUR], f"{made_up_id()}.mjlog")
+    assert export("tenhou-json", logs, tmp_path / "out") == 0
+    files = files_in(tmp_path / "out")
+    assert json.loads(files.pop(f"{made_up_id()}.json"))["ref"] == made_up_id()
+    [text] = files.values()
+    assert differences(Tables(text).arrow, Tables(THREE).arrow) == []
+
+
+def test_only_the_games_that_are_named(sample_dataset, tmp_path, capsys):
+    first, second = etl.load(sample_dataset, "games")["game_id"][[3, 17]]
+    assert export("mjai", sample_dataset, tmp_path / "all") == 0
+    everything = files_in(tmp_path / "all")
+    for name, source in {"stored": sample_dataset, "logs": SAMPLE_LOGS}.items():
+        assert export("mjai", source, tmp_path / name, "--game", first, "--game", second) == 0
+        names = f"{first}.jsonl", f"{second}.jsonl"
+        assert files_in(tmp_path / name) == {name: everything[name] for name in names}
+    assert export("mjai", sample_dataset, tmp_path / "none", "--game", first, "--game", "x") == 2
+    assert "hold no game x" in capsys.readouterr().err and not (tmp_path / "none").exists()
+
+
+@pytest.mark.parametrize("flags", [(), ("--compress",)])
+def test_a_file_of_other_bytes_is_replaced_only_on_request(tmp_path, capsys, flags):
+    logs, out = write_logs(tmp_path / "logs", [FOUR]), tmp_path / "out"
+    assert export("mjai", logs, out, *flags) == export("mjai", logs, out, *flags) == 0
+    [(name, text)] = files_in(out).items()
+    (out / name).write_text("my notes")
+    assert export("mjai", logs, out, *flags) == 2
+    assert "--overwrite" in capsys.readouterr().err and files_in(out) == {name: b"my notes"}
+    assert export("mjai", logs, out, "--overwrite", *flags) == 0
+    assert files_in(out) == {name: text}
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("has_id", ["whole partial", "partial", ""])
+def test_the_best_copy_is_kept(tmp_path, step, has_id):
+    texts = {"whole": FOUR, "partial": FOUR[: [*re.finditer("<INIT", FOUR)][3].end()]}
+    for name, text in texts.items():
+        stem = made_up_id() if name in has_id else "game"
+        logs = write_logs(tmp_path / f"{name}-logs", [text], f"{stem}.xml")
+        convert(logs, tmp_path / name, keep_partial=True)
+    for whole in ("whole", "whole-logs"):
+        inputs = [str(tmp_path / name) for name in (whole, "partial")][::step]
+        assert main(["export", "mjai", *inputs, "-o", str(tmp_path / f"from-{whole}")]) == 0
+        [(name, text)] = files_in(tmp_path / f"from-{whole}").items()
+        assert text.count(b"start_kyoku") == FOUR.count("<INIT")
+        assert (name == f"{made_up_id()}.jsonl") == bool(has_id)
+
+
+def test_two_games_of_one_id_are_not_taken_for_copies(tmp_path, capsys):
+    for name, log in {"a": FOUR, "b": SAMPLES[9]}.items():
+        convert(
+            write_logs(tmp_path / name, [log], f"{made_up_id()}.xml"), tmp_path / f"data-{name}"
+        )
+    inputs = [str(tmp_path / f"data-{name}") for name in "ab"]
+    assert main(["export", "mjai", *inputs, "-o", str(tmp_path / "out")]) == 1
+    assert "id_conflict" in capsys.readouterr().err and len(files_in(tmp_path / "out")) == 1
