@@ -11,7 +11,7 @@ import etl
 from tests.paths import REAL_LOGS
 
 BENCHMARKS = (
-    *("conversion", "formats", "reading", "storing", "scaling", "loading", "analysis"),
+    *("conversion", "formats", "reading", "storing", "scaling", "parts", "loading", "analysis"),
     *(
         "hands",
         "training",

@@ -13,7 +13,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SLOW = (
-    *("analysis/test_tour", "engine/test_bounds", "engine/test_legal_actions"),
+    *("analysis/test_tour", "cli/test_compile", "engine/test_bounds", "engine/test_legal_actions"),
     *("web/game/test_engine", "web/game/test_screen", "ml/test_examples", "ml/test_pytorch"),
     *("pipeline/test_interruptions", "store/test_buckets"),
     *("web/viewer/test_against_tables", "web/viewer/test_controls", "web/viewer/test_layout"),

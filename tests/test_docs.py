@@ -21,6 +21,7 @@ def blocks_of(page):
     [
         "README.md",
         "docs/converting.md",
+        "docs/loading.md",
         "docs/hands.md",
         "docs/datasets.md",
         "docs/advice.md",

@@ -12,7 +12,9 @@ from etl.cli import (
     audit,
     bot,
     check,
+    compile,
     convert,
+    evaluate,
     export,
     hand,
     info,
@@ -28,9 +30,9 @@ from etl.errors import EtlError
 _log = logging.getLogger("etl")
 
 _COMMANDS = (
-    *(convert, info, check, upgrade),
+    *(convert, info, check, upgrade, compile),
     *(view, review, report, hand, play),
-    *(simulate, export, audit, arena, bot),
+    *(simulate, export, audit, evaluate, arena, bot),
 )
 
 

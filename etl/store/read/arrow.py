@@ -2,8 +2,9 @@
 
 import pyarrow as pa
 import pyarrow.dataset
-from pyarrow import csv, fs
+from pyarrow import csv
 
+from etl.fs import remote
 from etl.fs.folder import Folder
 from etl.store.manifest import Manifest
 
@@ -26,6 +27,6 @@ def arrow_dataset(
         )
         parsing = csv.ParseOptions(newlines_in_values=True)
         format_ = pyarrow.dataset.CsvFileFormat(parsing, convert_options=conversion)
-    store, root = fs.FileSystem.from_uri(folder.path)
-    paths = [f"{root}/{table}/{name}" for name in manifest.filled(table)]
+    store = remote.file_system(folder.scheme, folder.root)
+    paths = [f"{folder.root}/{table}/{name}" for name in manifest.filled(table)]
     return pyarrow.dataset.FileSystemDataset.from_paths(paths, schema, format_, store)

@@ -122,7 +122,7 @@ def _verified_files(
 ) -> list[str]:
     """Parquet files of this format version, on this machine. Any other part is copied into one."""
     is_direct = (
-        isinstance(folder.path, Path)
+        folder.is_local
         and manifest.format_version == FORMAT_VERSION
         and manifest.options["format"] == "parquet"
     )
