@@ -17,25 +17,29 @@ INK, MUTED, GRID = "#1f2a30", "#62707a", "#e4e8ea"
 INK_ON_COLOUR = "#1f2a31"  # not quite INK, so that it stays dark on a dark page
 SMALL = 9  # points; no text of the report's charts is smaller
 _AXIS = "#b9c2c7"
+# Those that share a chart differ in lightness too, so that they stay apart in black and white.
 _TEAL, _ORANGE, _BLUE, _RED, _GOLD, _GREY = (
-    *("#13806f", "#e07b2e", "#3f6fb5"),
-    *("#c23b42", "#e6b83e", "#97a3ab"),
+    *("#13806f", "#ea8a3a", "#3f68ad"),
+    *("#8f1d28", "#f2cd5c", "#a3adb4"),
 )
-PALETTE = (_TEAL, _ORANGE, _BLUE, _RED, _GOLD, "#8a5fb0", "#63b8d6", _GREY)
+PALETTE = (_TEAL, _ORANGE, _RED, "#a3d3e8", _BLUE, _GOLD, "#8a5fb0", _GREY)
 SHADES = LinearSegmentedColormap.from_list("shades", ["#f6f8ee", "#9fd3bc", _TEAL, "#0b3f45"])
 COLOURS: dict[str, dict[Any, str]] = {
     "is_player": {True: _ORANGE, False: _TEAL},
-    "placement": {1: _TEAL, 2: "#9fd3bc", 3: "#f3cf9b", 4: _RED},
+    "placement": {1: "#0f6b5d", 2: "#86c9ae", 3: "#f8dfb8", 4: "#cb4a50"},
     "safety": {
         "non_suji": _RED,
         "half_suji": _GOLD,
-        "suji": _TEAL,
+        "suji": "#1f9a84",
         "honor": _BLUE,
         "genbutsu": _GREY,
     },
 }
 """For the values that have a colour of their own."""
 
+_PAGE_COLOURS = {"ink": INK, "muted": MUTED, "rule": GRID, "axis": _AXIS}
+_PAGE_COLOURS |= {"teal": _TEAL, "red": _RED, "blue": _BLUE}
+_STYLE_IN_A_TAG = re.compile(r'style="[^"<>]*"(?=[^<>]*>)')
 _JAPANESE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Meiryo", "IPAexGothic")
 _STYLE: dict[Any, Any] = {
     "font.size": 10,
@@ -76,16 +80,16 @@ def styled() -> Iterator[None]:
 
 
 def svg_of(figure: Figure) -> str:
-    """An element to put into a page. Its greys are that page's CSS variables, light or dark."""
+    """An element to put into a page. Its dark colours are CSS variables, which dark mode sets."""
     text = io.StringIO()
     with styled(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser will have it
         no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(text, format="svg", metadata=no_metadata, transparent=True)
     svg = "<svg" + text.getvalue().partition("<svg")[2]
-    for name, colour in {"ink": INK, "muted": MUTED, "rule": GRID, "axis": _AXIS}.items():
-        svg = re.sub(f'(style="[^"<>]*): {colour}', rf"\1: var(--{name})", svg)
-    return svg
+    names = {colour: f"var(--{name})" for name, colour in _PAGE_COLOURS.items()}
+    colours = re.compile("|".join(names))
+    return _STYLE_IN_A_TAG.sub(lambda style: colours.sub(lambda c: names[c[0]], style[0]), svg)
 
 
 @cache

@@ -8,12 +8,7 @@ import pandas as pd
 
 from etl.analysis import choices, statistics
 from etl.analysis.markup import table_html
-from etl.analysis.measures import wording
-from etl.analysis.selection import By, Source
 from etl.store.read.dataset import Dataset
-from etl.store.read.query import Where
-
-Statistic = Callable[..., pd.DataFrame]
 
 _WIDTH = 3.8  # inches; at a phone's width this makes the smallest text 11 px
 _LEAST_CASES = 5
@@ -26,11 +21,17 @@ _OF_FOLDS = "fold_rate push_score_delta fold_score_delta"
 class Card(NamedTuple):
     title: str
     caption: str
-    statistic: Statistic
+    statistic: Callable[..., pd.DataFrame]
     by: tuple[str, ...]
     measures: str  # those of its table; the first is drawn
     cases: str  # what the games lack if its table is empty
     needs: str = "turns.seat"  # a column that not every dataset has
+    options: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def question(self) -> object:
+        """The same for two cards that show one table."""
+        return self.statistic, self.by, self.options
 
     def fits(self, dataset: Dataset) -> bool:
         table, column = self.needs.split(".")
@@ -65,11 +66,12 @@ def cards(for_player: bool) -> list[Card]:
              "holds would cost shanten." + _CHOSE,
              choices.push_fold, ("shanten_before", "is_dealer")[: 2 - for_player], _OF_FOLDS,
              "choice between push and fold", "candidates.safety"),
-        Card("Deal-ins against riichi", "How often a discard is ronned, by anyone.",
-             statistics.deal_ins, by_safety, "deal_in_rate", "discard against a riichi"),
+        Card("Deal-ins against riichi", "How often a lone riichi rons a discard.",
+             statistics.deal_ins, by_safety, "deal_in_rate", "discard against a riichi",
+             "turns.safety" if for_player else "turns.tile_class"),
         Card("Deal-ins against open hands", "How often an open hand rons a discard.",
-             _deal_ins_to_open_hands, by_safety, "deal_in_rate", "discard against an open hand",
-             "opponents.ronned"),
+             statistics.deal_ins, by_safety, "deal_in_rate", "discard against an open hand",
+             "opponents.ronned", (("against", "open"),)),
         Card("All-last", "Final placement by the rank as all-last began.",
              statistics.placement_odds, ("start_rank",), "share", "finished all-last"),
         Card("Yaku", "Share of wins that have each.",
@@ -80,18 +82,15 @@ def cards(for_player: bool) -> list[Card]:
     # fmt: on
 
 
-def card_html(card: Card, table: pd.DataFrame, players: int) -> str:
-    """`table` has the rows of one player count, which the card names in case it is printed."""
+def card_html(card: Card, table: pd.DataFrame, section: str) -> str:
+    """`table` has the rows of one section, which the card names in case it is printed."""
     from etl.analysis.canvas import svg_of
     from etl.analysis.layout import Layout
 
     caption = card.caption
-    if "yaku" in table and players == 3:
+    if "yaku" in table and (table["num_players"] == 3).any():
         caption += " Dora includes kita."
-    top = (
-        f"<article><h3>{card.title} <small>{wording('num_players', players)}</small></h3>"
-        f"<p>{escape(caption)}</p>"
-    )
+    top = f"<article><h3>{card.title} <small>{section}</small></h3><p>{escape(caption)}</p>"
     if table.empty:
         return f'{top}<p class="nothing">No {card.cases} in these games.</p></article>'
     for key in {"yaku", "result"}.intersection(table):
@@ -100,13 +99,7 @@ def card_html(card: Card, table: pd.DataFrame, players: int) -> str:
     layout = Layout(table, measures[:1], None, _LEAST_CASES)
     return (
         f'{top}<figure><div role="img" aria-label="{card.title}: a plot of the table below">'
-        f"{svg_of(layout.figure(None, (_WIDTH, layout.compact_height)))}</div>"
+        f"{svg_of(layout.card(_WIDTH))}</div>"
         f"<figcaption>{layout.note}</figcaption></figure>"
         f"<details><summary>Table</summary>{table_html(table, measures)}</details></article>"
     )
-
-
-def _deal_ins_to_open_hands(
-    dataset: Source, *, by: By, where: Where, player: str | None
-) -> pd.DataFrame:
-    return statistics.deal_ins(dataset, by=by, where=where, player=player, against="open")

@@ -9,15 +9,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_rgb
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from etl.analysis.canvas import GRID, INK, INK_ON_COLOUR, MUTED, SHADES, SMALL
-from etl.analysis.measures import MEASURES, Measure
+from etl.analysis.marks import HIGHER
+from etl.analysis.measures import Measure
 
 _FEW_CELLS = 12
-FEW_ROWS = 100
-"""A figure that rests on fewer rows has their number beside it."""
+_FEW_ROWS = 100  # a figure that rests on fewer has their number beside it
 
+_LETTER = 0.074  # inches
 _WHISKER: dict[str, Any] = {"color": INK, "linewidth": 0.9, "alpha": 0.7}
 
 
@@ -30,15 +32,12 @@ class Panel:
     """
 
     points: pd.DataFrame
-    measure_name: str
+    measure: Measure
+    counted: str  # what `count` counts
     places: list[str]
     series: list[str]
     colours: list[str]
     span: tuple[float, float]  # of the measure over all panels
-
-    @property
-    def measure(self) -> Measure:
-        return MEASURES[self.measure_name]
 
     def each_series(self) -> Iterator[tuple[pd.DataFrame, str]]:
         for index, colour in enumerate(self.colours):
@@ -49,16 +48,26 @@ Chart = Callable[[Axes, Panel], None]
 
 
 def lines(axes: Axes, panel: Panel) -> None:
-    for points, colour in panel.each_series():
-        at = points["at"].to_numpy(float)
-        axes.fill_between(at, points["low"], points["high"], color=colour, alpha=0.16, linewidth=0)
+    """The first series lies on top, and a player's is the first."""
+    is_dated = pd.api.types.is_datetime64_any_dtype(panel.points["at"])
+    for points, colour in reversed(list(panel.each_series())):
+        at = date2num(points["at"]) if is_dated else points["at"].to_numpy(float)
+        band = {"facecolor": (colour, 0.18), "edgecolor": (colour, 0.75), "linewidth": 0.5}
+        axes.fill_between(at, points["low"], points["high"], **band)
         axes.plot(at, points["value"], color=colour, linewidth=2, marker="o", markersize=3.5)
         if len(points) == 1:  # its band has no width
-            axes.vlines(at, points["low"], points["high"], color=colour, alpha=0.4, linewidth=3)
-    _write_marks(axes, panel.points, "at", "value")
-    if panel.points["value"].min() >= 0:
+            axes.vlines(at, points["low"], points["high"], color=colour, alpha=0.6, linewidth=3)
+        _write_marks(axes, points.assign(at=at), "at", "value", below_if_lower=True)
+    if 0 <= panel.points["value"].min() < 0.75 * panel.points["value"].max():
         axes.set_ylim(bottom=0)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    if is_dated:
+        axes.xaxis.set_major_locator(days := AutoDateLocator(maxticks=8))  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(days))  # type: ignore[no-untyped-call]
+    else:
+        is_whole = bool((panel.points["at"] % 1 == 0).all())
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=is_whole, steps=[1, 2, 5, 10]))
+        if is_whole and panel.points["at"].nunique() == 1:
+            axes.set_xlim(float(panel.points["at"].iloc[0]) + np.array([-1.5, 1.5]))
     _finish(axes, axes.yaxis, panel)
 
 
@@ -105,8 +114,8 @@ def stacks(axes: Axes, panel: Panel) -> None:
         filled[places] += shares
     axes.set_xlim(0, 1)
     counts = dict(zip(panel.points["place"], panel.points["count"], strict=True))
-    labels = [label + _few(counts.get(at, 0), " ({})") for at, label in enumerate(panel.places)]
-    _label_rows(axes, labels)
+    few = {at: f"\n({count} {panel.counted})" for at, count in counts.items() if count < _FEW_ROWS}
+    _label_rows(axes, [label + few.get(at, "") for at, label in enumerate(panel.places)])
     _finish(axes, axes.xaxis, panel)
 
 
@@ -133,6 +142,11 @@ def heatmap(axes: Axes, panel: Panel) -> None:
     _label_rows(axes, panel.series)
 
 
+def room_for(labels: list[str], with_counts: bool) -> float:
+    """The inches that the labels of rows take."""
+    return _LETTER * max(len("(99 seats)") * with_counts, *map(len, labels), 0)
+
+
 def _side_by_side(panel: Panel) -> tuple[pd.DataFrame, float]:
     """The points of a place, centred on it with no gap for a series that it lacks."""
     points = panel.points.sort_values(["place", "series"])
@@ -147,17 +161,23 @@ def _finish_rows(axes: Axes, points: pd.DataFrame, panel: Panel) -> None:
     longest = 0
     for point in points.to_dict("records"):
         end = (point["value"] if np.isnan(point["high"]) else point["high"], point["spot"])
-        text = panel.measure.show(point["value"]) + point["mark"] + _few(point["count"], " ({})")
+        text = panel.measure.show(point["value"]) + point["mark"] + _cases(point, panel)
         axes.annotate(text, end, (4, 0), textcoords="offset points", va="center", size=SMALL)
         longest = max(longest, len(text))
     left, right = axes.get_xlim()
-    axes.set_xlim(left, right + 0.05 * longest * (right - left))  # room for those figures
+    room = min(longest * _LETTER * axes.figure.dpi / axes.bbox.width, 0.6)  # for those figures
+    axes.set_xlim(left, left + (right - left) / (1 - room))
     _label_rows(axes, panel.places)
     _finish(axes, axes.xaxis, panel)
 
 
-def _few(count: int, pattern: str) -> str:
-    return pattern.format(count) if count < FEW_ROWS else ""
+def _cases(point: dict[Any, Any], panel: Panel) -> str:
+    count = point["count"]
+    if count >= _FEW_ROWS:
+        return ""
+    if panel.measure.is_rate:
+        return f" ({round(point['value'] * count)} of {count})"
+    return f" ({count} {panel.counted})"
 
 
 def _mark_zeros(axes: Axes, x: "pd.Series", y: "pd.Series", zeros: pd.DataFrame) -> None:
@@ -166,11 +186,15 @@ def _mark_zeros(axes: Axes, x: "pd.Series", y: "pd.Series", zeros: pd.DataFrame)
         axes.scatter(x, y, 16, list(zeros["colour"]), marker="s", zorder=3, clip_on=False)
 
 
-def _write_marks(axes: Axes, points: pd.DataFrame, x: str, y: str) -> None:
+def _write_marks(
+    axes: Axes, points: pd.DataFrame, x: str, y: str, below_if_lower: bool = False
+) -> None:
+    """On a line, a mark goes on the side away from the rest."""
     for point in points[points["mark"] != ""].to_dict("records"):
-        at = (point[x], point[y])
+        offset = (0, -8 if below_if_lower and point["mark"] != HIGHER else 7)
+        style: dict[str, Any] = {"ha": "center", "va": "center", "size": SMALL}
         axes.annotate(
-            point["mark"], at, (0, 4), textcoords="offset points", ha="center", size=SMALL
+            point["mark"], (point[x], point[y]), offset, textcoords="offset points", **style
         )
 
 

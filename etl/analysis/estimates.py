@@ -12,7 +12,6 @@ from etl.errors import UsageError, unknown_name
 
 Names = str | Iterable[str] | None
 
-NEVER_MIXED = ("num_players", "site")
 ENDS = ("", "_low", "_high")
 _NUMBERS = ("boolean", "integer", "floating", "mixed-integer-float", "decimal", "empty")
 
@@ -42,7 +41,7 @@ def estimate(
     keys: list[str] | None = None
     for frame in _frames(rows):
         if keys is None:
-            first = [key for key in NEVER_MIXED if key in frame and key not in names]
+            first = [key for key in apart_keys(frame) if key not in names]
             keys = list(dict.fromkeys([*first, *groups]))
         _check_columns(frame, keys, names)
         rates = [name for name in rates if _is_rate(frame[name])]
@@ -61,6 +60,11 @@ def estimate(
     return table
 
 
+def apart_keys(rows: pd.DataFrame) -> list[str]:
+    """The groups that no figure pools."""
+    return [key for key in ("num_players", "site") if key in rows]
+
+
 def columns_of(name: str, interval: Interval) -> dict[str, Floats]:
     return {name + end: numbers for end, numbers in zip(ENDS, interval, strict=True)}
 
@@ -68,7 +72,7 @@ def columns_of(name: str, interval: Interval) -> dict[str, Floats]:
 def in_order(table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     """By its groups, with four players before three and the player before the rest."""
     ascending = [key not in ("num_players", "is_player") for key in keys]
-    return table.sort_values(list(keys), ascending=ascending).reset_index(drop=True)
+    return table.sort_values(list(keys), ascending=ascending, kind="stable").reset_index(drop=True)
 
 
 def names_in(given: Names, without: str | None = None) -> list[str]:

@@ -1,23 +1,27 @@
 """From a statistic's table to a figure: which chart, which panels, and what goes where."""
 
+import math
 from itertools import cycle, islice, product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from etl.analysis import charts
 from etl.analysis.canvas import COLOURS, MUTED, PALETTE, SMALL, Plot, styled
-from etl.analysis.charts import FEW_ROWS, Chart, Panel
-from etl.analysis.measures import COUNTED_BY, MEASURES, heading, keys_of, marks_of, wording
+from etl.analysis.charts import Chart, Panel
+from etl.analysis.estimates import apart_keys
+from etl.analysis.marks import KEY, marks_of
+from etl.analysis.measures import count_behind, first_count, heading, keys_of, measure_of, wording
 
 _ENOUGH_ROWS = 30
 _MOST_RANKED = 15  # of names or yaku, which come with the commonest first
 _MOST_PLACES = 40  # enough for every tile
 _MOST_LINES = 5
 _LONGEST_LABEL = 28
-_COMPACT_HEIGHT = 2.7
+_CARD_HEIGHT = 2.7
 
 
 class Layout:
@@ -27,21 +31,21 @@ class Layout:
         self, table: pd.DataFrame, measures: list[str], min_count: int | None, at_least: int = 0
     ) -> None:
         """`at_least` is a floor under the default `min_count`."""
-        self._measures = measures
-        keys = keys_of(table)
-        self._count = table.columns[len(keys)]
+        self._measures = {name: measure_of(table, name) for name in measures}
+        self._count, self._apart = first_count(table), apart_keys(table)
+        self._behind = {name: count_behind(table, name) for name in measures}
+        keys = [key for key in keys_of(table) if key not in self._apart]
         least = _least_count(table, self._count, min_count).clip(lower=at_least)
         is_left_out = table[self._count] < least
         self._table = table.assign(**{f"{name} mark": marks_of(table, name) for name in measures})
-        for name in measures:
-            if MEASURES[name].over:
-                self._table[name] = table[name].where(self._counts_of(table, name) >= least)
+        for name, measure in self._measures.items():
+            if measure.over:
+                self._table[name] = table[name].where(table[self._behind[name]] >= least)
         self._table = self._table[~is_left_out]
         is_cut = self._table[measures].count().sum() < table[measures].count().sum()
         self._notes = ["Groups with too few cases are left out."] if is_cut else []
         if "is_player" in keys and is_left_out.any() and not self._table["is_player"].any():
             self._notes = ["The player has too few cases to draw."]
-        keys.remove("num_players")
         if self._count == "seats" and "placement" in keys:
             self._along, self._across = [key for key in keys if key != "placement"], ["placement"]
         else:
@@ -55,62 +59,96 @@ class Layout:
         self._most_places = _MOST_RANKED if {"name", "yaku"} & set(self._along) else _MOST_PLACES
         is_cut = len(_distinct(self._table, self._along)) > self._most_places
         if is_cut and self._chart is not charts.lines:
-            self._notes.append(f"At most {self._most_places} are listed.")
+            more = ", and any in which the player differs" * ("is_player" in keys)
+            self._notes.append(f"The first {self._most_places} are listed{more}.")
         if len(self._series) > _MOST_PLACES:
             del self._series[_MOST_PLACES:]
             self._notes.append(f"Only the first {_MOST_PLACES} rows are shown.")
 
-    def figure(self, title: str | None, size: tuple[float, float] | None = None) -> Plot:
-        """Player counts are never in one panel. Without a title, there is only the chart."""
-        sizes = sorted(set(self._table["num_players"]), reverse=True)
-        cells = list(product(sizes, self._measures))
+    def figure(self, title: str) -> Plot:
+        """Player counts and sites are never in one panel."""
+        kinds = _distinct(self._table, self._apart)
+        cells = list(product(kinds, self._measures))
         panels = [self._panel(*cell) for cell in cells]
-        wide = len(self._measures) if len(self._measures) > 1 else max(len(sizes), 1)
-        tall = max(len(cells) // wide, 1)
+        wide = len(self._measures) if len(self._measures) > 1 else min(max(len(kinds), 1), 2)
+        tall = max(math.ceil(len(cells) / wide), 1)
         with styled():
-            figure = Plot(size or self._size(panels, wide, tall), layout="constrained")
+            figure = Plot(self._size(panels, wide, tall), layout="constrained")
             figure.get_layout_engine().set(w_pad=0.1, h_pad=0.08)  # type: ignore[union-attr,call-arg]
             grid = list(figure.subplots(tall, wide, squeeze=False).flat)
             if not panels:
                 _say_too_few(grid[0])
-            for axes, panel, (players, _) in zip(grid, panels, cells, strict=False):
+            for spare in grid[len(panels) :]:
+                spare.set_axis_off()
+            for axes, panel, (kind, _) in zip(grid, panels, cells, strict=False):
                 is_first = len(self._measures) == 1 or not grid.index(axes) % wide
                 self._draw(axes, panel, is_first)
-                if title:
-                    axes.set_title(self._panel_title(players, panel, is_first), pad=8)
+                axes.set_title(self._panel_title(kind, panel, is_first), pad=8)
             self._share_scales(grid, panels)
-            if self._across and self._chart is not charts.heatmap and panels:
-                self._add_legend(figure, panels[0], beside=bool(title))
-            if title:
-                figure.suptitle(title, x=0.1 / figure.get_figwidth(), ha="left", weight="bold")
-                figure.supxlabel(self.note, x=0.99, ha="right", size=8, color=MUTED)
+            if self._has_legend:
+                self._add_legend(figure, panels[0], "outside right center", 1)
+            figure.suptitle(title, x=0.1 / figure.get_figwidth(), ha="left", weight="bold")
+            figure.supxlabel(self.note, x=0.99, ha="right", size=8, color=MUTED, wrap=True)
+        return figure
+
+    def card(self, width: float) -> Plot:
+        """The one panel of a table, with no title. Lengths are in inches.
+
+        Its margins are worked out here, since matplotlib's own layout doubles a report's time.
+        """
+        kinds = _distinct(self._table, self._apart)
+        (measure,) = self._measures
+        with styled():
+            if not kinds:
+                figure = Plot((width, _CARD_HEIGHT))
+                _say_too_few(figure.add_subplot())
+                return figure
+            panel = self._panel(kinds[0], measure)
+            columns = 3 if len(panel.series) > 4 else 4
+            top = 0.1 + self._has_legend * (0.05 + 0.2 * math.ceil(len(panel.series) / columns))
+            left, bottom, height = 0.5, 0.5, _CARD_HEIGHT
+            if self._chart not in (charts.lines, charts.columns):
+                labels = panel.series if self._chart is charts.heatmap else panel.places
+                left = (
+                    0.15 + 0.2 * bool(self._axis_label) + charts.room_for(labels, self._is_stacked)
+                )
+                each = 0.36 if self._is_stacked else 0.05 + 0.16 * len(panel.series)
+                bottom, height = 0.3, max(height, top + 0.3 + each * len(labels))
+            figure = Plot((width, height))
+            box = (left, bottom, width - left - 0.2, height - bottom - top)
+            axes = figure.add_axes(tuple(np.divide(box, (width, height) * 2)))
+            self._draw(axes, panel, is_first=True)
+            if self._has_legend:
+                self._add_legend(figure, panel, "upper center", columns)
         return figure
 
     @property
     def note(self) -> str:
-        marks: dict[Chart, str | None] = {
-            charts.lines: "Bands",
-            charts.heatmap: None,
-            charts.stacks: None,
-        }
-        mark = marks.get(self._chart, "Whiskers")
-        sentences = [f"{mark} are 95% intervals."] if mark else []
-        counts = self._table[self._count]
+        drawn = self._table.dropna(subset=list(self._measures), how="all")
+        if drawn.empty:
+            return " ".join(self._notes)
+        sentences = []
+        if self._chart not in (charts.heatmap, charts.stacks):
+            ranges = "Bands" if self._chart is charts.lines else "Whiskers"
+            sentences.append(f"{ranges} are 95% intervals, by game.")
         unit = {charts.heatmap: "cell", charts.lines: "point", charts.columns: "bar"}
-        if self._chart in unit and len(counts):  # these have no room for each count
-            span = f"{counts.min():,} to {counts.max():,}"
-            sentences.append(f"A {unit[self._chart]} counts {span} {self._count}.")
-        elif any((self._counts_of(self._table, name) < FEW_ROWS).any() for name in self._measures):
-            sentences.append(f"Counts under {FEW_ROWS} are in brackets.")
+        if self._chart in unit:  # these have no room for each count
+            span = dict.fromkeys(f"{count:,}" for count in drawn[self._count].agg(["min", "max"]))
+            sentences.append(f"A {unit[self._chart]} counts {' to '.join(span)} {self._count}.")
+        if self._is_marked(drawn).any():
+            sentences.append(KEY)
         return " ".join(sentences + self._notes)
 
     @property
-    def compact_height(self) -> float:
-        """In inches, of one panel without a title: enough for a line of text on each bar."""
-        if self._chart not in (charts.bars, charts.dots) or self._table.empty:
-            return _COMPACT_HEIGHT
-        places = min(len(_distinct(self._table, self._along)), self._most_places)
-        return max(_COMPACT_HEIGHT, 0.7 + places * (0.04 + 0.16 * len(self._series)))
+    def _has_legend(self) -> bool:
+        return bool(self._across) and self._chart is not charts.heatmap and not self._table.empty
+
+    @property
+    def _axis_label(self) -> str:
+        """Empty where the values along the axis speak for themselves."""
+        named = [key for key in self._along if self._table[key].dtype not in (bool, "boolean")]
+        label = ", ".join(map(heading, named))
+        return "" if label in ("Name", "Yaku", "Result") else label
 
     @property
     def _is_stacked(self) -> bool:
@@ -120,10 +158,8 @@ class Layout:
     def _is_on_a_scale(self) -> bool:
         return bool(self._along) and not self._is_stacked and _is_scale(self._table[self._along[0]])
 
-    def _counts_of(self, rows: pd.DataFrame, measure: str) -> "pd.Series":
-        """How many rows each figure rests on. `player_stats` has three kinds of row."""
-        own = COUNTED_BY.get(measure) if self._count == "games" else MEASURES[measure].over
-        return rows[own if own and own in rows else self._count]
+    def _is_marked(self, rows: pd.DataFrame) -> "pd.Series":
+        return (rows[[f"{name} mark" for name in self._measures]] != "").any(axis=1)
 
     def _choose_chart(self) -> Chart:
         if self._is_stacked:
@@ -133,13 +169,13 @@ class Layout:
             return charts.heatmap if series > _MOST_LINES else charts.lines
         if series > (2 if self._count == "hands" else len(PALETTE)):
             return charts.heatmap
-        if self._count == "games" or not all(MEASURES[name].is_rate for name in self._measures):
+        if self._count == "games" or not all(m.is_rate for m in self._measures.values()):
             return charts.dots
         return charts.columns if self._along == ["tile_class"] else charts.bars
 
-    def _panel(self, players: int, measure: str) -> Panel:
-        rows = self._table[self._table["num_players"] == players]
-        if self._along in (["yaku"], ["result"]):  # some cannot happen with three players
+    def _panel(self, kind: tuple[Any, ...], measure: str) -> Panel:
+        rows = self._table[[each == kind for each in _tuples(self._table, self._apart)]]
+        if self._along in (["yaku"], ["result"]) and "count" in rows:  # some cannot happen
             rows = rows[rows.groupby(self._along, observed=True)["count"].transform("sum") > 0]
         places = self._places(rows)
         points = pd.DataFrame(
@@ -150,16 +186,17 @@ class Layout:
                 "value": rows[measure],
                 "low": rows[f"{measure}_low"],
                 "high": rows[f"{measure}_high"],
-                "count": self._counts_of(rows, measure),
+                "count": rows[self._behind[measure]],
                 "mark": rows[f"{measure} mark"],
             }
         )
-        quantity = MEASURES[measure].quantity
-        alike = self._table[[m for m in self._measures if MEASURES[m].quantity == quantity]]
+        quantity = self._measures[measure].quantity
+        alike = self._table[[n for n, m in self._measures.items() if m.quantity == quantity]]
         own = COLOURS.get(self._across[0]) if len(self._across) == 1 else None
         return Panel(
             points[(points["place"] >= 0) & (points["series"] >= 0) & points["value"].notna()],
-            measure,
+            self._measures[measure],
+            self._behind[measure].replace("_", " "),
             [_label(self._along, place) for place in places],
             [_label(self._across, series) for series in self._series],
             [own.get(value, MUTED) for (value,) in self._series]
@@ -171,7 +208,8 @@ class Layout:
     def _places(self, rows: pd.DataFrame) -> list[tuple[Any, ...]]:
         """What runs along the axis. All panels share a scale, but each has its own list."""
         if not self._is_on_a_scale:
-            return _distinct(rows, self._along)[: self._most_places]
+            first = _distinct(rows, self._along)[: self._most_places]
+            return list(dict.fromkeys(first + _distinct(rows[self._is_marked(rows)], self._along)))
         scale = sorted(_distinct(self._table.dropna(subset=self._along), self._along))
         return scale if self._chart is charts.lines else scale[: self._most_places]
 
@@ -180,54 +218,48 @@ class Layout:
             _say_too_few(axes)
             return
         self._chart(axes, panel)
-        named = [key for key in self._along if self._table[key].dtype not in (bool, "boolean")]
-        along = ", ".join(map(heading, named))
         if self._chart in (charts.lines, charts.heatmap, charts.columns):
-            axes.set_xlabel(along)
-        elif not is_first:
+            axes.set_xlabel(self._axis_label)
+        elif is_first:
+            axes.set_ylabel(self._axis_label)
+        else:
             axes.tick_params(labelleft=False)
-        elif along not in ("Name", "Yaku", "Result"):
-            axes.set_ylabel(along)
         if self._chart is charts.heatmap and not is_first:
             axes.tick_params(labelleft=False)
 
-    def _panel_title(self, players: int, panel: Panel, is_first: bool) -> str:
-        who = wording("num_players", players)
-        what = panel.measure.label
+    def _panel_title(self, kind: tuple[Any, ...], panel: Panel, is_first: bool) -> str:
+        told = dict(zip(self._apart, kind, strict=True))
+        if "site" in told and self._table["site"].nunique(dropna=False) == 1:
+            del told["site"]
+        who, what = ", ".join(map(wording, told, told.values())), panel.measure.label
         if self._chart is charts.heatmap and panel.measure.is_rate:
             what += ", %"
         if len(self._measures) > 1:
             return f"{who if is_first else ''}\n{what}"
-        return who if panel.measure_name == "share" else f"{who}: {what.lower()}"
+        return who if what == "Share" else f"{who}: {what.lower()}" if who else what
 
     def _share_scales(self, grid: list[Axes], panels: list[Panel]) -> None:
         """So that the eye can compare four players with three, and one choice with the other."""
         if self._chart is charts.heatmap:  # whose shades have one span already
             return
         names = ["ylim"] if self._chart is charts.columns else ["xlim", "ylim"]
-        for measure, name in product(self._measures, names):
-            pairs, quantity = zip(grid, panels, strict=False), MEASURES[measure].quantity
+        for measure, name in product(self._measures.values(), names):
+            pairs, quantity = zip(grid, panels, strict=False), measure.quantity
             alike = [axes for axes, p in pairs if p.measure.quantity == quantity and len(p.points)]
             limits = [limit for axes in alike for limit in getattr(axes, f"get_{name}")()]
             for axes in alike:
                 runs_down = name == "ylim" and axes.yaxis_inverted()  # as a list does
                 axes.set(**{name: (min(limits), max(limits))[:: -1 if runs_down else 1]})
 
-    def _add_legend(self, figure: Plot, panel: Panel, beside: bool) -> None:
-        speaks_for_itself = set(self._across) <= {
-            *COLOURS,
-            "wait_shape",
-            "room",
-            "name",
-            "is_dealer",
-        }
+    def _add_legend(self, figure: Plot, panel: Panel, place: Any, columns: int) -> None:
+        is_clear = set(self._across) <= {*COLOURS, "wait_shape", "room", "name", "is_dealer"}
         figure.legend(
             [Patch(color=colour) for colour in panel.colours],
             panel.series,
-            title=None if speaks_for_itself else ", ".join(map(heading, self._across)),
+            title=None if is_clear else ", ".join(map(heading, self._across)),
             title_fontsize=SMALL,
-            loc="outside right center" if beside else "outside upper center",
-            ncols=1 if beside else 3 if len(panel.series) > 4 else 4,
+            loc=place,
+            ncols=columns,
             handlelength=0.8,
             handletextpad=0.5,
             columnspacing=0.9,
@@ -249,13 +281,16 @@ def _least_count(table: pd.DataFrame, count: str, min_count: int | None) -> "pd.
     """For each row. The default is small beside the largest group, so that little data shows."""
     if min_count is not None:
         return pd.Series(min_count, table.index)
-    sides = [key for key in ("num_players", "is_player") if key in table]
-    largest = table.groupby(sides)[count].transform("max")
+    sides = [table[key] for key in (*apart_keys(table), "is_player") if key in table]
+    by_side = table[count].groupby(sides or [0] * len(table), observed=True, dropna=False)
+    largest = by_side.transform("max")
     fraction = 4 if "turn" in table else 10  # a wild point spoils a line more than a list
     return (largest // fraction).clip(upper=_ENOUGH_ROWS)
 
 
 def _is_scale(values: "pd.Series") -> bool:
+    if pd.api.types.is_datetime64_any_dtype(values):
+        return True
     is_number = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
     return is_number and (
         values.name in ("turn", "shanten_before") or values.nunique() > _MOST_LINES
@@ -263,8 +298,8 @@ def _is_scale(values: "pd.Series") -> bool:
 
 
 def _tuples(rows: pd.DataFrame, keys: list[str]) -> list[tuple[Any, ...]]:
-    values = rows[keys].astype(object)
-    return list(map(tuple, values.where(values.notna(), None).to_numpy()))
+    columns = ([None if pd.isna(value) else value for value in rows[key].tolist()] for key in keys)
+    return list(zip(*columns, strict=True)) if keys else [()] * len(rows)
 
 
 def _distinct(rows: pd.DataFrame, keys: list[str]) -> list[tuple[Any, ...]]:

@@ -1,13 +1,10 @@
 """What the statistics measure, and how a plot or a page words it."""
 
 import math
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-
-from etl.analysis.row_intervals import is_apart
 
 
 class Measure(NamedTuple):
@@ -70,17 +67,23 @@ MEASURES = {
 }
 
 COUNTS = (
-    *("games", "rounds", "wins", "turns", "riichis", "discards", "seats", "count"),
-    *("hands", "damas", "pushes", "folds", "deal_ins"),
+    *("rows", "games", "rounds", "wins", "turns", "riichis", "discards", "seats", "count"),
+    *("hands", "damas", "pushes", "folds", "deal_ins", "finished_games", "ranked_games"),
 )
 """In a statistic's table, the columns before the first of these are its groups."""
 
-COUNTED_BY = {
+OF_PLACES = (
+    *("mean_placement", "first_rate", "second_rate", "third_rate", "last_rate"),
+    *("bust_rate", "stable_dan"),
+)
+_COUNTED_BY = {
+    **dict.fromkeys(OF_PLACES, "finished_games"),
     **dict.fromkeys(["win_rate", "deal_in_rate", "riichi_rate", "call_rate"], "rounds"),
     **dict.fromkeys(["mean_win", "tsumo_rate", "dama_rate"], "wins"),
     "mean_deal_in": "deal_ins",
+    "stable_dan": "ranked_games",
 }
-"""The figures of `player_stats` that rest on another count than `games`."""
+"""What the figures of `player_stats` rest on."""
 
 _HEADINGS = {
     "tile_class": "Tile",
@@ -93,45 +96,70 @@ _HEADINGS = {
 }
 _VALUES: dict[str, dict[Any, str]] = {
     "num_players": {4: "Four players", 3: "Three players"},
+    "site": {"tenhou": "Tenhou", "majsoul": "Mahjong Soul", "selfplay": "self-play"},
     "is_player": {True: "the player", False: "the rest"},
+    "tile_class": {
+        "terminal": "1/9",
+        "2_or_8": "2/8",
+        "3_or_7": "3/7",
+        "4_or_6": "4/6",
+        "five": "5",
+    },
     "placement": {1: "ends 1st", 2: "ends 2nd", 3: "ends 3rd", 4: "ends 4th"},
     "start_rank": {1: "1st", 2: "2nd", 3: "3rd", 4: "4th"},
     "length": {"east": "east only", "south": "east-south"},
     "result": {"exhaustive": "exhaustive draw", "nagashi": "nagashi mangan"},
     "safety": {"non_suji": "non-suji", "half_suji": "half-suji"},
 }
-_NULLS = {"gap_above": "in first place", "gap_below": "in last place"}
+_NULLS = {
+    "gap_above": "in first place",
+    "gap_below": "in last place",
+    "site": "unknown site",
+    "length": "unknown length",
+    "room": "unranked",
+}
 _SNAKE_CASE = ("yaku", "result", "outcome", "kabe")
 
 
 def keys_of(table: pd.DataFrame) -> list[str]:
     names = list(table.columns)
-    return names[: min((names.index(name) for name in COUNTS if name in names), default=0)]
+    counts = ["rows"] if "rows" in names else [name for name in COUNTS if name in names]
+    return names[: min(map(names.index, counts), default=0)]
 
 
-def _mark_of(own: Mapping[Any, Any], rest: Mapping[Any, Any], name: str) -> str:
-    """An arrow, if a player's figure is further from the rest's than chance would explain."""
-    ours, theirs = ((row[name], row[f"{name}_low"], row[f"{name}_high"]) for row in (own, rest))
-    return "" if not is_apart(ours, theirs) else "▲" if ours[0] > theirs[0] else "▼"
+def first_count(table: pd.DataFrame) -> str:
+    """The count of a group's rows. It also tells what made the table."""
+    return str(table.columns[len(keys_of(table))])
 
 
-def marks_of(table: pd.DataFrame, name: str) -> list[str]:
-    """The arrow of each row. Only a player's row that has a row of the rest can get one."""
-    if "is_player" not in table:
-        return [""] * len(table)
-    keys = [key for key in keys_of(table) if key != "is_player"]
-    rows = [(tuple(str(row[key]) for key in keys), row) for row in table.to_dict("records")]
-    rest = {group: row for group, row in rows if not row["is_player"]}
-    return [
-        _mark_of(row, rest[group], name) if row["is_player"] and group in rest else ""
-        for group, row in rows
-    ]
+def count_behind(table: pd.DataFrame, name: str) -> str:
+    """The column that says how many cases a figure rests on."""
+    count = first_count(table)
+    own = _COUNTED_BY.get(name) if count == "games" else measure_of(table, name).over
+    return own if own and own in table else count
+
+
+def measure_of(table: pd.DataFrame, name: str) -> Measure:
+    """An estimate may be of any column, which is then worded by its name and its values."""
+    if "rows" not in table and name in MEASURES:
+        return MEASURES[name]
+    if "rates" in table.attrs:
+        is_rate = name in table.attrs["rates"]
+    else:
+        is_rate = table[f"{name}_low"].min() >= 0 and table[f"{name}_high"].max() <= 1
+    if name in MEASURES and MEASURES[name].is_rate == is_rate:
+        return MEASURES[name]
+    if is_rate:
+        return Measure(heading(name))
+    largest = table[name].abs().max()
+    pattern = "{:,.0f}" if largest >= 100 else "{:.2f}" if largest >= 0.1 else "{:.2g}"
+    return Measure(heading(name), pattern, _ANY)
 
 
 def heading(column: str) -> str:
     if column in MEASURES:
         return MEASURES[column].label
-    words = column.rpartition(".")[2].removeprefix("is_").replace("_", " ")
+    words = str(column).rpartition(".")[2].removeprefix("is_").replace("_", " ")
     return _HEADINGS.get(column, words.capitalize())
 
 

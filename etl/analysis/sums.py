@@ -32,6 +32,14 @@ class Sums:
     def games(self) -> NDArray[np.int64]:
         return self.numbers[1].astype(np.int64)
 
+    def count(self, value: str) -> NDArray[np.int64]:
+        """Of the rows in which it is not null."""
+        return self.moments(value).rows.astype(np.int64)
+
+    def total(self, value: str) -> NDArray[np.int64]:
+        """Of whole numbers, or of a boolean: the rows in which it is true."""
+        return self.moments(value).total.astype(np.int64)
+
     def moments(self, value: str) -> Moments:
         start = 2 + _FIELDS * self.values.index(value)
         return Moments(*self.numbers[start : start + _FIELDS])

@@ -243,17 +243,6 @@ def game_batches(dataset: Dataset, tables: Sequence[str]) -> Iterator[dict[str, 
         yield {table: dataset._read(table, name) for table in tables}
 
 
-def frames_by_part(dataset: Dataset, *queries: Query) -> Iterator[list[pd.DataFrame]]:
-    """The results of several queries for the same games. Parts empty for the first are skipped."""
-    for query in queries:
-        for table, names in query.needed.items():
-            require_columns(dataset, table, names)
-    first, *others = queries
-    for part in dataset._filled(first.table):
-        if (rows := dataset._run(first, part)) is not None:
-            yield [first.frame([rows]), *(q.frame([dataset._run(q, part)]) for q in others)]
-
-
 def folder_of_dataset(dataset: object) -> Folder:
     return dataset._folder if isinstance(dataset, Dataset) else folder_of(dataset)
 

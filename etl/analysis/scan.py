@@ -1,0 +1,70 @@
+"""Many queries in one pass over a dataset: each file is read once, on all cores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import pandas as pd
+import pyarrow as pa
+
+from etl.parallel import cores, on_threads
+from etl.progress import with_progress
+from etl.store.read.dataset import Dataset, parts_for, read_rows, require_columns
+from etl.store.read.memory import available_memory
+from etl.store.read.query import Query
+
+T = TypeVar("T")
+
+_BYTES_A_THREAD = 400 << 20  # twice what a report takes for one part
+
+
+@dataclass(frozen=True)
+class Ask(Generic[T]):
+    """`work` takes what `queries` give for one part. If the first gives no row, all are empty."""
+
+    queries: Sequence[Query]
+    work: Callable[[Sequence[pd.DataFrame]], T]
+
+
+def scan(dataset: Dataset, asks: Sequence[Ask[T]], doing: str) -> Iterator[list[T]]:
+    """Each ask's result, part by part. The first results are for no rows, which gives the types.
+
+    Parts that the very first query cannot match are skipped.
+    """
+    needed: dict[str, dict[str, None]] = {}
+    last_use: dict[str, Ask[T]] = {}
+    for ask in asks:
+        for query in ask.queries:
+            for table, names in query.needed.items():
+                require_columns(dataset, table, names)
+                needed.setdefault(table, {}).update(dict.fromkeys(names))
+                last_use[table] = ask
+    of_no_rows = [ask.work([query.frame([]) for query in ask.queries]) for ask in asks]
+
+    def results_of(part: str) -> list[T]:
+        held: dict[str, pa.Table] = {}
+
+        def read(table: str, names: Sequence[str]) -> pa.Table:
+            if table not in held:
+                held[table] = read_rows(dataset, table, part, list(needed[table]))
+            return held[table].select(names)
+
+        results = []
+        for ask, result in zip(asks, of_no_rows, strict=True):
+            first, *others = ask.queries
+            if (rows := first.run(read)) is not None:
+                frames = [first.frame([rows]), *(each.frame([each.run(read)]) for each in others)]
+                for table in [table for table in held if last_use[table] is ask]:
+                    del held[table]
+                result = ask.work(frames)
+            results.append(result)
+        return results
+
+    yield of_no_rows
+    parts = parts_for(dataset, asks[0].queries[0])
+    yield from with_progress(on_threads(results_of, parts, _threads()), len(parts), doing)
+
+
+def _threads() -> int:
+    free = available_memory()
+    return cores() if free is None else max(1, min(cores(), free // _BYTES_A_THREAD))
