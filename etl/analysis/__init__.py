@@ -15,6 +15,7 @@ Each statistic is an estimate from its `cases`. It reads a few files at a time, 
 from etl.analysis.choices import push_fold, riichi_or_dama
 from etl.analysis.estimates import estimate
 from etl.analysis.page import Report, report
+from etl.analysis.placement import PlacementModel, fit_placement, round_values
 from etl.analysis.players import player_stats
 from etl.analysis.plots import plot
 from etl.analysis.questions import cases
@@ -28,10 +29,12 @@ from etl.analysis.statistics import (
 )
 
 __all__ = [
+    "PlacementModel",
     "Report",
     "cases",
     "deal_ins",
     "estimate",
+    "fit_placement",
     "placement_odds",
     "player_stats",
     "plot",
@@ -40,6 +43,7 @@ __all__ = [
     "riichi_or_dama",
     "riichi_outcomes",
     "round_endings",
+    "round_values",
     "shanten_by_turn",
     "yaku_frequency",
 ]
