@@ -26,7 +26,7 @@ JOBS = {
     "load it by its fingerprint": "etl.load(data, 'turns', where={'fingerprint': fingerprint})",
     "sql for one game": "etl.Dataset(data).sql('FROM turns WHERE game_id = ?', parameters=[game])",
     "view a row": "etl.view(data, {'game_id': game, 'round_index': 0})",
-    "a rank's first batch": "next(etl.ml.batches(data, 'all', num_players=3, rank=0, world_size=2))",
+    "a rank's first batch": "next(etl.ml.batches(data, num_players=3, rank=0, world_size=2))",
     "add ten games": "assert etl.convert(next(new), data, quiet=True)['converted'] == 10",
 }
 _TIMED = """
