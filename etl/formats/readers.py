@@ -137,18 +137,3 @@ def _add_what_the_id_says(sketch: Sketch, file_name: str) -> None:
         sketch.lobby = sketch.log_id.lobby or sketch.lobby or 0
     elif MAJSOUL_ID.search(file_name):
         sketch.site, sketch.date = "majsoul", sketch.date or majsoul_date(file_name)
-
-
-# Until the pipeline uses LogReader:
-sniff = may_be_log
-
-
-def open_other(data: bytes, file_name: str) -> OpenLog | None:
-    if format_of(data) == "mjlog":
-        if not data.startswith(b"<"):
-            _refuse_lookalike(data)
-        return None
-    return _OTHER.open(data, file_name)
-
-
-_OTHER = LogReader()

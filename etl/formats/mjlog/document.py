@@ -1,6 +1,5 @@
 """From the bytes of a file, however it was saved, to XML, and from that to Tenhou's spelling."""
 
-import codecs
 import re
 from collections import Counter
 from contextlib import suppress
@@ -8,7 +7,7 @@ from contextlib import suppress
 from lxml import etree
 
 from etl.errors import LogError
-from etl.formats.foreign import ForeignFileError as ForeignFileError
+from etl.formats.foreign import ForeignFileError
 from etl.formats.mjlog.spelling import (
     ATTRIBUTES,
     CAPTURE_MESSAGE,
@@ -44,17 +43,11 @@ _LIKE_A_MOVE = re.compile(r"[T-WD-Gt-wd-g]-?\d*")
 _OWARI = re.compile(rb"""\sowari\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 
 
-def may_be_log(head: bytes) -> bool:
-    """Whether a file that starts like this could be a log."""
-    text = head.replace(b"\0", b"")
-    return _ROOT in text or not text.strip()
-
-
 def load_root(data: bytes) -> Element:
     """Parse a log. One that is cut off gives the tags that are whole."""
     declared = None if data.isascii() else _DECLARATION.match(data)  # a BOM overrules it
     if not data.startswith(_ROOT):
-        data = _from_root(data if declared else as_utf8(data).removeprefix(codecs.BOM_UTF8))
+        data = _from_root(data if declared else as_utf8(data))
     root = _parse(declared[0] if declared else b"", data)
     if root.tag != "mjloggm":
         raise ForeignFileError("not_mjlog", f"this is XML with the root <{root.tag!s}>")
