@@ -92,7 +92,7 @@ class LoggedWin(Record):
     pao_seat: int
     scored_by: int  # a place in SCORERS
     ura_missing: int  # 1 if the log leaves out ura indicators that count for this win
-    ura_unknown: int  # 1 if the payment then does not settle how many han they gave
+    ura_unknown: int  # 1 if neither the log nor the payments settle the han and the ura
 
 
 class LoggedNoWin(Record):

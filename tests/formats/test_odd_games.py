@@ -258,6 +258,14 @@ def test_a_local_yaku_has_the_logs_han(yaku, han, yakuman, names):
     assert values(again, "wins", "han", "yakuman") == [(han, yakuman)]
 
 
+def test_a_local_yaku_that_only_the_payments_show_leaves_the_han_unknown():
+    log = json.loads(text_of("local-yaku.json"))
+    log["log"][0][-1][2][3:] = []
+    pinfu = Script({1: PINFU}, "0=1m").win(1, {"pinfu": 1}, 30, 8000, [-8000, 8000, 0, 0]).log()
+    for tables in (Tables(dumped(log)), Tables(as_mjai(pinfu))):
+        assert values(tables, "wins", "han", "points", "verified") == [(None, 8000, False)]
+
+
 @pytest.mark.parametrize("honba", [0, 1])
 def test_points_are_the_payments_where_no_share_of_a_tsumo_is_lost(honba):
     log = json.loads(text_of("no-tsumo-loss.json")) | {"sc": None}

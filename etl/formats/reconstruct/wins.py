@@ -40,6 +40,7 @@ from etl.mahjong.tiles import NONE, NORTH, add_indicator, kind_of, kind_of_face
 from etl.mahjong.yaku import ROUND_EAST, SEAT_EAST, URA_ID
 
 _MOST_URA = 13  # with riichi 12 make a yakuman, so one more shows that the count is open
+_MOST_ROUNDING = 400  # some rules round 11,600 up to a mangan
 
 
 @compiled
@@ -136,11 +137,26 @@ def _score(draft: GameDraft, said: SketchedEnding, win: LoggedWin) -> None:
         if not fits and said.borne_out == NONE:
             _add_honba(board, seat, 1, deltas)
     is_settled = fits == 1 and said.amounts_are != NO_AMOUNTS
-    win.ura_unknown = win.ura_missing and not is_settled
+    win.ura_unknown = not is_settled if win.ura_missing else _hides_han(draft, seat, deltas)
     list_figures(board, seat, state.score, win)
     draft.odd_payments += not fits
     win.points = max(win.points + deltas[seat] - draft.ours[seat], 0)
     win.scored_by = BY_ENGINE
+
+
+@compiled
+def _hides_han(draft: GameDraft, seat: int, deltas: Array[int]) -> bool:
+    """Whether the payments show yaku that we do not score, and no mere rule of paying."""
+    board, score = draft.state.board, draft.state.score
+    if score.yaku == 0:
+        return True
+    is_plain = board.honba == 0 and not _is_sanma_tsumo(board, seat) and score.yakuman == 0
+    return is_plain and abs(deltas[seat] - draft.ours[seat]) > _MOST_ROUNDING
+
+
+@compiled
+def _is_sanma_tsumo(board: Board, seat: int) -> bool:
+    return board.rules.players == 3 and seat == board.actor
 
 
 @compiled
@@ -203,8 +219,8 @@ def _points_of(board: Board, round_: Round, said: SketchedEnding, win: LoggedWin
 
     Then the log's text does, but for a tsumo among three: the text always loses a share of it.
     """
-    is_sanma_tsumo = board.rules.players == 3 and said.winner == board.actor
-    trusts_text = board.honba > 0 and (round_.rule_bits & PARLOUR != 0 or not is_sanma_tsumo)
+    is_parlour = round_.rule_bits & PARLOUR != 0
+    trusts_text = board.honba > 0 and (is_parlour or not _is_sanma_tsumo(board, said.winner))
     return said.points if trusts_text and said.points != NONE else win.points
 
 
