@@ -98,7 +98,7 @@ class Folder:
         if self.is_local:  # a run that finds nothing new then never imports pyarrow
             with open(self.where(name), "rb") as file:
                 return file.read(limit)
-        return self.with_file(name, lambda file: file.read(min(file.size(), limit or file.size())))
+        return bytes(self.with_file(name, lambda f: f.read(min(f.size(), limit or f.size()))))
 
     def open(self, name: str) -> Any:
         """The file, opened by pyarrow for reading at any offset."""
@@ -142,7 +142,7 @@ class Folder:
 
         def move(new: str) -> None:
             if self.is_local:
-                patiently(os.replace, self.where(old_by_new[new]), self.where(new))
+                self._rename(old_by_new[new], new)
                 return
             with self._at(old_by_new[new]) as (store, old):
                 store.copy_file(old, self._path(new))  # no byte passes through this machine
@@ -164,7 +164,7 @@ class Folder:
         aside = [f"{STAGING}/{uuid.uuid4().hex}" for _ in names]
         for old, new in zip(names, aside, strict=True):
             with suppress(FileNotFoundError):
-                patiently(os.replace, self.where(old), self.where(new))
+                self._rename(old, new)
         self.remove(aside)
         self._remove_empty_folders(names)
 
@@ -174,7 +174,7 @@ class Folder:
         def remove(name: str) -> None:
             with suppress(FileNotFoundError):
                 if self.is_local:
-                    patiently(os.unlink, self.where(name))
+                    patiently(os.unlink, Path(self.where(name)))
                     return
                 with self._at(name) as (store, path):
                     store.delete_file(path)
@@ -198,6 +198,9 @@ class Folder:
         if self.scheme == "s3":  # pyarrow leaves a marker for a folder that it has emptied
             with suppress(FileNotFoundError), self._at(inner) as (store, path):
                 store.delete_dir(path)
+
+    def _rename(self, old: str, new: str) -> None:
+        patiently(os.replace, Path(self.where(old)), Path(self.where(new)))
 
     def _path(self, name: str) -> str:
         root = self.root.replace(os.sep, "/") if self.is_local else self.root

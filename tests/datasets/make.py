@@ -23,15 +23,18 @@ def stored_logs():
     return logs[_THREE], logs[_FOUR]
 
 
-def convert_the_stored_logs(out, **options):
-    """They come as a tar on standard input, so that no ledger holds a path of this machine."""
+def stored_members():
     three, four = stored_logs()
     for seat, name in enumerate(["=1+1", "NA"]):
         four = re.sub(f'n{seat}="[^"]*"', f'n{seat}="{quote(name)}"', four)
-    members = {"three.xml": three, f"{made_up_id()}.xml": four, "cut.xml": four[:6000]}
+    return {"three.xml": three, f"{made_up_id()}.xml": four, "cut.xml": four[:6000]}
+
+
+def convert_the_stored_logs(out, **options):
+    """They come as a tar on standard input, as they did for the older datasets."""
     stream = io.BytesIO()
     with tarfile.open(fileobj=stream, mode="w") as tar:
-        for name, log in members.items():
+        for name, log in stored_members().items():
             member = tarfile.TarInfo(name)
             member.size = len(log.encode())
             tar.addfile(member, io.BytesIO(log.encode()))

@@ -11,16 +11,18 @@ import pytest
 
 from etl.errors import UsageError
 from etl.fs import remote
-from etl.fs.remote import Address, StoreError, address_of
+from etl.fs.folder import Folder, folder_of
+from etl.fs.remote import StoreError, address_of
+from tests.gcs import gcs  # noqa: F401
 from tests.minio import free_port
 
 REQUESTS = (
-    Address.info,
-    Address.objects,
-    Address.children,
-    Address.read,
-    Address.delete,
-    lambda address: address.write(b"x"),
+    Folder.info,
+    Folder.files,
+    Folder.entries,
+    Folder.read,
+    lambda folder: folder.remove([""]),
+    lambda folder: folder.write("", b"x"),
 )
 
 
@@ -30,14 +32,10 @@ def test_a_local_path_is_no_address(local):
 
 
 def test_an_address_is_normalised_and_can_be_sent_to_a_worker():
-    address = address_of("S3://logs/2024/") / "a b.zip"
-    assert (str(address), address.bucket, address.name) == (
-        "s3://logs/2024/a b.zip",
-        "logs",
-        "a b.zip",
-    )
-    assert pickle.loads(pickle.dumps(address)) == address
-    assert address_of("gs://logs") == Address("gs", "logs")
+    folder = folder_of("S3://logs/2024/")
+    assert folder.where("a b.zip") == "s3://logs/2024/a b.zip"
+    assert pickle.loads(pickle.dumps(folder)) == folder
+    assert address_of("gs://logs") == "gs://logs"
 
 
 @pytest.mark.parametrize(
@@ -62,32 +60,37 @@ def test_pyarrow_is_imported_late():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_objects_are_written_listed_read_and_deleted(minio):
-    root = address_of(minio.new_bucket()) / "data"
-    assert (root.objects(), root.info()) == ([], None)
+@pytest.mark.parametrize("store", ["disk", "minio", "gcs"])
+def test_files_are_written_listed_moved_read_and_deleted(store, request, tmp_path):
+    top = tmp_path if store == "disk" else request.getfixturevalue(store).new_bucket()
+    root = folder_of(f"{top}/data")
+    assert (root.files(), root.info(), root.exists(), root.sizes("a")) == ([], None, False, {})
+    root.clear("a")
+    root.make("a")
     for name in ("b.gz", "a/2", "a/1"):
-        (root / name).write(name.encode())
-    assert [(o.address.name, o.size) for o in root.objects()] == [("1", 3), ("2", 3), ("b.gz", 4)]
-    objects, prefixes = root.children()
-    assert ([o.address for o in objects], prefixes) == ([root / "b.gz"], [root / "a"])
-    assert ((root / "b.gz").read(), (root / "b.gz").read(2)) == (b"b.gz", b"b.")
-    assert (root / "b.gz").info().size == 4
+        root.write(name, name.encode())
+    assert [each[:2] for each in root.files()] == [("a/1", 3), ("a/2", 3), ("b.gz", 4)]
+    assert (root.entries(), root.sizes("a")) == ({"a", "b.gz"}, {"1": 3, "2": 3})
+    assert (root.read("b.gz"), root.read("b.gz", 2), root.info("b.gz").size) == (b"b.gz", b"b.", 4)
+    root.move({"c/3": "a/1"})
+    root.clear("a")
     for _ in range(2):
-        (root / "b.gz").delete()
+        root.remove(["b.gz"])
+    assert (root.entries(), root.read("c/3")) == ({"c"}, b"a/1")
     with pytest.raises(FileNotFoundError):
-        (root / "b.gz").read()
+        root.read("b.gz")
 
 
 def test_a_missing_bucket_is_named(minio):
     for request in REQUESTS:
         with pytest.raises(StoreError, match=r"there is no bucket 'absent' at http://127\.0\.0\.1"):
-            request(address_of("s3://absent/a"))
+            request(folder_of("s3://absent/a"))
 
 
 @pytest.mark.parametrize("variable", ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"])
 def test_wrong_keys_are_named(minio, monkeypatch, variable):
-    address = address_of(minio.new_bucket()) / "a"
-    address.write(b"x")
+    address = folder_of(f"{minio.new_bucket()}/a")
+    address.write("", b"x")
     monkeypatch.setenv(variable, "wrong")
     for request in REQUESTS:
         with pytest.raises(StoreError, match=r"denies access.*Check AWS_ACCESS_KEY_ID"):
@@ -97,15 +100,15 @@ def test_wrong_keys_are_named(minio, monkeypatch, variable):
 def test_a_dead_endpoint_is_named(minio, monkeypatch):
     endpoint = f"http://127.0.0.1:{free_port()}"
     monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
-    monkeypatch.setattr(remote, "FIRST_PATIENCE", 0.01)
+    monkeypatch.setattr(remote, "FIRST_ATTEMPTS", 1)
     for request in REQUESTS:
         with pytest.raises(StoreError, match=f"the store at {endpoint} is not answering"):
-            request(address_of("s3://logs/a"))
+            request(folder_of("s3://logs/a"))
 
 
 def test_a_request_outlasts_a_restart(minio):
-    address = address_of(minio.new_bucket()) / "a"
-    address.write(b"kept")
+    address = folder_of(f"{minio.new_bucket()}/a")
+    address.write("", b"kept")
     minio.stop()
     restart = threading.Timer(0.5, minio.start)
     restart.start()
@@ -115,28 +118,8 @@ def test_a_request_outlasts_a_restart(minio):
         restart.join()
 
 
-@pytest.mark.parametrize(
-    ("code", "tries"),
-    [("SLOW_DOWN", 3), ("UNKNOWN (HTTP status 502)", 3), ("UNKNOWN (HTTP status 400)", 1)],
-)
-def test_only_passing_failures_are_retried(minio, code, tries):
-    made = []
-
-    def request(store):
-        made.append(store)
-        if len(made) < 3:
-            raise OSError(f"AWS Error {code} during GetObject operation: Try later.")
-
-    try:
-        address_of("s3://logs/a").call(request)
-    except StoreError as error:
-        assert tries == 1 and code in str(error)
-    assert len(made) == tries
-
-
 def test_on_amazon_a_bucket_is_asked_for_in_its_own_region(minio, monkeypatch):
     monkeypatch.setattr(pyarrow.fs, "resolve_s3_region", lambda bucket: "ap-northeast-1")
     monkeypatch.setattr(pyarrow.fs, "S3FileSystem", dict)
     monkeypatch.delenv("AWS_ENDPOINT_URL")
-    monkeypatch.setattr(remote, "_connections", {})
-    assert address_of("s3://logs/a").call(dict)["region"] == "ap-northeast-1"
+    assert remote._s3("logs", attempts=1)["region"] == "ap-northeast-1"

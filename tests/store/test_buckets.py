@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import etl
-from etl.fs.remote import address_of
+from etl.fs.folder import folder_of
 from etl.store.manifest import read_manifest
 from etl.store.write.writer import open_writer
 from tests.datasets.make import DATASETS
+from tests.gcs import gcs  # noqa: F401
 from tests.logs import SAMPLES, assert_same_contents, convert, write_logs
 from tests.paths import THOROUGH
 from tests.pipeline.processes import converting, dask_cluster, stored_games, wait_until
@@ -32,21 +33,19 @@ def logs(tmp_path):
 
 def upload(folder, address):
     def put(path):
-        (address_of(address) / path.relative_to(folder).as_posix()).write(path.read_bytes())
+        folder_of(address).write(path.relative_to(folder).as_posix(), path.read_bytes())
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(put, (path for path in folder.rglob("*") if path.is_file())))
 
 
 def names_in(address):
-    return {
-        str(found.address).removeprefix(f"{address}/") for found in address_of(address).objects()
-    }
+    return {found.name for found in folder_of(address).files()}
 
 
 def listed(address):
     parts = read_manifest(address).parts
-    bookkeeping = {"_manifest.json", "_manifest.backup", "_ledger.sqlite"}
+    bookkeeping = {"_manifest.json", "_manifest.backup", "_ledger.sqlite", "README.md"}
     return bookkeeping | {f"{table}/{name}" for table in parts for name in parts[table]}
 
 
@@ -89,10 +88,10 @@ def test_every_reader_takes_an_address(bucket, logs, tmp_path, monkeypatch, caps
     game = local.load("games")["game_id"][0]
     assert etl.view(bucket, game=game).game_id == game
     assert command("info", bucket) == command("check", bucket) == 0
-    part = address_of(bucket) / "turns" / next(iter(read_manifest(bucket).parts["turns"]))
-    data = bytearray(part.read())
+    part = read_manifest(bucket).parts_of("turns")[0].path
+    data = bytearray(folder_of(bucket).read(part))
     data[random.Random(0).randrange(len(data))] ^= 1
-    part.write(bytes(data))
+    folder_of(bucket).write(part, bytes(data))
     for read in (lambda d: d.load("turns"), lambda d: d.sql("FROM turns")):
         with pytest.raises(etl.DatasetError, match="checksum"):
             read(etl.Dataset(bucket))
@@ -110,25 +109,37 @@ def test_a_dataset_that_was_copied_up_is_upgraded_and_overwritten_there(bucket, 
     assert names_in(out) == listed(out)
 
 
+def test_a_dataset_lives_in_googles_store_too(gcs, logs, tmp_path):  # noqa: F811
+    out, few = f"{gcs.new_bucket()}/data", {"tables": "turns"}
+    upload(logs, bucket_of_logs := f"{out}-logs")
+    convert(sorted(logs.iterdir())[0], out, **few)
+    assert convert(bucket_of_logs, out, **few) == {"converted": 2, "duplicates": 1}
+    assert etl.upgrade(out, quiet=True)["parts_after"] == 1
+    assert command("info", out) == command("check", out) == 0
+    assert names_in(out) == listed(out)
+    convert(logs, tmp_path / "expected", **few)
+    assert_same_contents(out, tmp_path / "expected", without=["source"])
+
+
 def test_a_prefix_that_is_not_ours_is_left_alone(bucket, logs):
-    (address_of(bucket) / "data" / "thesis.txt").write(b"mine")
+    folder_of(bucket).write("data/thesis.txt", b"mine")
     with pytest.raises(etl.DatasetError, match="is not empty"):
         convert(logs, f"{bucket}/data", overwrite=True)
     assert names_in(bucket) == {"data/thesis.txt"}
 
 
 def test_one_writer_at_a_time(bucket, logs):
-    lock, options = address_of(bucket) / "_lock", usual_options
+    lock, options = folder_of(f"{bucket}/_lock"), usual_options
     with open_writer(bucket, options), pytest.raises(etl.DatasetError, match="Another run"):
         convert(logs, bucket)
-    lock.write(json.dumps(["token", "elsewhere:", time.time() + 60]).encode())
+    lock.write("", json.dumps(["token", "elsewhere:", time.time() + 60]).encode())
     with pytest.raises(etl.DatasetError, match=r"from elsewhere.*try again in \d+ seconds"):
         convert(logs, bucket)
-    lock.write(json.dumps(["token", "elsewhere:", time.time() - 1]).encode())
+    lock.write("", json.dumps(["token", "elsewhere:", time.time() - 1]).encode())
     assert convert(logs, bucket) == {"converted": 3}
     with pytest.raises(etl.DatasetError, match="taken over"), open_writer(bucket, None) as writer:
-        lock.write(json.dumps(["token", "elsewhere:", time.time() + 60]).encode())
-        writer.draft.publish()
+        lock.write("", json.dumps(["token", "elsewhere:", time.time() + 60]).encode())
+        writer.transaction.commit()
 
 
 def test_wrong_keys_and_a_missing_bucket_get_clear_errors(bucket, logs, monkeypatch):

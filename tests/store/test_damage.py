@@ -1,9 +1,12 @@
 """A damaged part never loads as other values, and `check` names it and mends it."""
 
+import errno
 import json
 import random
+import re
 import shutil
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 import polars
@@ -11,9 +14,11 @@ import pyarrow.parquet as pq
 import pytest
 
 import etl
-from etl.store.manifest import FORMATS
+from etl.fs.folder import Folder
+from etl.store.manifest import FORMAT_VERSION, FORMATS, read_manifest
+from etl.store.write.writer import open_writer
 from tests.datasets.make import DATASETS
-from tests.logs import SAMPLES, assert_same_contents, convert, write_logs
+from tests.logs import FOUR, SAMPLES, assert_same_contents, convert, write_logs
 from tests.paths import THOROUGH
 from tests.store.slips import command, cut, fingerprints, flip_a_bit
 
@@ -161,6 +166,93 @@ def test_repair_sets_aside_what_it_cannot_make_and_a_rerun_brings_it_back(
     counts = convert(logs, out, tables="default,walls")
     assert counts == {"converted": 2, "already_done": 2, "refused": 1}
     assert_same_contents(out, whole["parquet"])
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("tables", [["yaku"], ["wins"], ["wins", "yaku", "turns"]])
+def test_repair_scores_lost_wins_and_yaku_again(tables, format, whole, tmp_path):
+    out = shutil.copytree(whole[format], tmp_path / "data")
+    for table in tables:
+        shutil.rmtree(out / table)
+    assert command("check", out, "--repair") == 0
+    assert_same_contents(out, whole[format])
+
+
+@pytest.mark.parametrize("name", ["v1-csv", "v2-parquet"])
+def test_repair_upgrades_an_older_dataset_that_needs_a_new_file(name, tmp_path):
+    out, expected = (shutil.copytree(DATASETS / name, tmp_path / each) for each in "ab")
+    shutil.rmtree(out / "yaku")
+    assert command("check", out, "--repair") == 0
+    etl.upgrade(expected, quiet=True)
+    assert_same_contents(out, expected)
+    assert read_manifest(out).format_version == FORMAT_VERSION
+
+
+@pytest.mark.parametrize("table", ["wins", "yaku"])
+def test_repair_does_not_put_our_scoring_in_place_of_a_logs_own(table, tmp_path):
+    yaku = re.search(r'yaku="(\d+),(\d+)', FOUR)
+    odd = FOUR.replace(yaku[0], f'yaku="{yaku[1]},{int(yaku[2]) + 1}', 1)
+    odd = odd if table == "yaku" else re.sub(r'ten="\d\d,(\d+,\d")', r'ten="110,\1', FOUR, count=1)
+    convert(write_logs(tmp_path / "logs", [odd]), out := tmp_path / "data")
+    assert not etl.load(out, "wins")["verified"].all()
+    shutil.rmtree(out / table)
+    with pytest.raises(etl.DatasetError, match="1 game would leave"):
+        command("check", out, "--repair")
+
+
+@pytest.mark.parametrize("table", ["players", "games", "rounds", "player_rounds", "events"])
+def test_repair_changes_nothing_if_a_game_would_leave(table, out):
+    flip_a_bit(min((out / table).iterdir()), random.Random(0))
+    max((out / "turns").iterdir()).unlink()  # which alone could be made again
+    before = files_in(out)
+    with pytest.raises(etl.DatasetError, match=rf"^2 games would leave.*{table}/.*--allow-loss"):
+        command("check", out, "--repair")
+    assert files_in(out) == before
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_failed_read_is_no_damage(out, monkeypatch):
+    before, real_open, failures = files_in(out), Folder.open, [OSError(errno.EIO, "I/O error")]
+
+    def open_(folder, name):
+        if name.startswith("events/") and failures:
+            raise failures.pop()
+        return real_open(folder, name)
+
+    monkeypatch.setattr(Folder, "open", open_)
+    with pytest.raises(etl.DatasetError, match="I/O error"):
+        command("check", out, "--repair", "--allow-loss")
+    assert files_in(out) == before
+
+
+@pytest.mark.parametrize("loses_ledger", [False, True])
+def test_walls_come_back_when_their_logs_are_converted_again(loses_ledger, logs, whole, tmp_path):
+    convert(logs, out := tmp_path / "data", tables="default,walls")
+    flip_a_bit(min((out / "walls").iterdir()), random.Random(0))
+    assert command("check", out, "--repair") == 0
+    assert (len(fingerprints(out)), len(etl.load(out, "walls"))) == (4, 0)
+    if loses_ledger:
+        (out / "_ledger.sqlite").unlink()
+    assert convert(logs, out, tables="default,walls") == {"converted": 4, "refused": 1}
+    assert_same_contents(out, whole["parquet"])
+
+
+def test_check_says_that_a_run_is_writing(out, capsys):
+    with open_writer(out, None):
+        shutil.copy(min((out / "turns").iterdir()), arriving := out / "turns/part-000099.parquet")
+        assert command("check", out) == 0
+        assert "A run is writing" in capsys.readouterr().out
+    assert command("check", out) == 1
+    assert f"{arriving.name}: _manifest.json does not list it" in capsys.readouterr().out
+
+
+def test_check_fails_into_a_closed_pipe_too(out, monkeypatch):
+    shutil.rmtree(out / "calls")
+    monkeypatch.setattr("sys.stdout", mock.Mock(**{"write.side_effect": BrokenPipeError}))
+    assert command("check", out) == 1
 
 
 def test_repair_brings_back_a_damaged_list_of_refusals(out, whole, logs):

@@ -5,6 +5,7 @@ import random
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -13,7 +14,7 @@ from etl.pipeline.maintain.upgrade import upgrade
 from etl.store.write.writer import open_writer
 from tests.datasets.make import DATASETS
 from tests.logs import FOUR, SAMPLES, THREE, convert, made_up_id, write_logs
-from tests.paths import ROOT
+from tests.paths import ROOT, THOROUGH
 from tests.store.slips import (
     command,
     fingerprints,
@@ -32,7 +33,7 @@ def logs(tmp_path):
     return sorted(write_logs(tmp_path / "logs", SAMPLES[1:4]).iterdir())
 
 
-@pytest.fixture(params=[1, 2])
+@pytest.fixture(params=[1, 2, 3] if THOROUGH else [1, 3])
 def out(request, tmp_path):
     """A dataset of two games, in each format version."""
     return shutil.copytree(DATASETS / f"v{request.param}-parquet", tmp_path / "data")
@@ -96,6 +97,67 @@ def test_a_ledger_is_rebuilt_from_the_parts(slip, out, tmp_path):
     assert (len(games), games["complete"].all(), len(etl.load(out, "errors"))) == (4, True, 1)
 
 
+def test_a_full_disk_is_named_and_costs_no_ledger(logs, tmp_path, monkeypatch):
+    out, connect = tmp_path / "data", sqlite3.connect
+
+    class OnAFullDisk(sqlite3.Connection):
+        def execute(self, query, *more):
+            if query == "COMMIT":
+                super().execute("PRAGMA max_page_count = 1")
+                super().execute("INSERT INTO settings VALUES ('large', zeroblob(1000000))")
+            return super().execute(query, *more)
+
+    convert(logs, out)
+    before = (out / LEDGER).read_bytes()
+    monkeypatch.setattr(sqlite3, "connect", partial(connect, factory=OnAFullDisk))
+    with pytest.raises(etl.DatasetError, match="disk is full") as raised:
+        convert(logs, out)
+    assert "damaged" not in str(raised.value)
+    assert (out / LEDGER).read_bytes() == before
+
+
+def test_new_names_are_synced_before_the_commit_and_before_old_files_go(out, logs, monkeypatch):
+    if not os.path.isdir("/proc/self/fd"):
+        pytest.skip("it needs /proc, to tell what is synced")
+    unsynced, steps, fsync, replace = set(), [], os.fsync, os.replace
+
+    def watch_replace(old, new):
+        if new.name == BACKUP or old.name.startswith("part-"):
+            steps.append(new.name == BACKUP)
+            assert not unsynced
+        if new.parent.name != "_staging":
+            unsynced.add(str(new.parent))
+        replace(old, new)
+
+    def watch_fsync(descriptor):
+        unsynced.discard(os.readlink(f"/proc/self/fd/{descriptor}"))
+        fsync(descriptor)
+
+    monkeypatch.setattr("os.replace", watch_replace)
+    monkeypatch.setattr("os.fsync", watch_fsync)
+    convert(logs, out.resolve(), overwrite=True)
+    assert steps[0] and steps.count(False) >= 14
+
+
+def test_a_file_that_was_set_aside_before_is_not_written_over(logs, tmp_path):
+    convert(logs, out := tmp_path / "data")
+    for text in ("first", "second"):
+        (out / "turns" / "mine.parquet").write_text(text)
+        assert (command("check", out), command("check", out, "--repair")) == (1, 0)
+    assert {path.read_text() for path in out.glob("_set_aside/turns/*")} == {"first", "second"}
+
+
+def test_a_moved_folder_leaves_one_row_for_each_bad_log(tmp_path):
+    out, first = tmp_path / "data", write_logs(tmp_path / "2019" / "logs", [CUT, "<mjloggm"])
+    convert(first, out)
+    assert convert(first.rename(tmp_path / "moved"), out) == {"refused": 2}
+    assert etl.load(out, "errors")["source"].str.contains("moved").tolist() == [True, True]
+    other = write_logs(tmp_path / "2020" / "moved", [CUT])
+    os.utime(other / "000.xml", (0, 0))
+    convert(other, out)
+    assert len(etl.load(out, "errors")) == 3
+
+
 def test_the_ledger_of_another_dataset_hides_no_log(out, logs, tmp_path):
     add(logs, tmp_path / "other")
     shutil.copy(tmp_path / "other" / LEDGER, out)
@@ -124,7 +186,7 @@ def test_no_flipped_bit_in_a_manifest_goes_unnoticed(tmp_path):
 
 
 @pytest.mark.parametrize("format", ["parquet", "csv"])
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_parts_with_no_manifest_are_refused_and_then_repaired(version, format, logs, tmp_path):
     out = shutil.copytree(DATASETS / f"v{version}-{format}", tmp_path / "data")
     before, manifest = parts_of(out), etl.Dataset(out)
@@ -270,16 +332,24 @@ def test_a_file_that_another_program_holds_is_tried_again(logs, tmp_path, monkey
 def test_known_files_are_not_opened_on_a_rerun(logs, tmp_path, monkeypatch):
     folder = write_logs(logs[0].parent, ["notes"] * 5, "0-{}.txt")
     convert(folder, tmp_path / "data")
-    opened, real_open = [], open
+    opened = []
 
-    def spy(path, *more, **keywords):
-        opened.append(str(path))
-        return real_open(path, *more, **keywords)
+    def spying(real_open):
+        def spy(path, *more, **keywords):
+            opened.append(
+                os.path.basename(path) if str(path).startswith(f"{folder}{os.sep}") else ""
+            )
+            return real_open(path, *more, **keywords)
 
-    monkeypatch.setattr("builtins.open", spy)
-    monkeypatch.delattr("etl.pipeline.shard.open_log")
+        return spy
+
+    monkeypatch.setattr("builtins.open", spying(open))
+    monkeypatch.setattr("os.open", spying(os.open))
     assert convert(folder, tmp_path / "data") == {"already_done": 3, "ignored": 5}
-    assert not [path for path in opened if path.startswith(str(folder))]
+    assert not any(opened)
+    os.utime(logs[0], (0, 0))
+    assert convert(folder, tmp_path / "data") == {"already_done": 3, "ignored": 5}
+    assert set(filter(None, opened)) == {logs[0].name}
 
 
 def test_what_another_release_refused_or_ignored_is_tried_once_more(tmp_path, monkeypatch):

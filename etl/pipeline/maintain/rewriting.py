@@ -56,8 +56,8 @@ def bring_up_to_date(
     is_new_layout = columns != old.columns or old.format_version < FORMAT_VERSION
     must_replay = is_new_layout and can_replay(old)
     groups = group_parts(old.filled("games"), every_part=is_new_layout)
-    for table, files in old.parts.items():
-        for name in files if is_new_layout else ():
+    for table, names in old.parts.items():
+        for name in names if is_new_layout else ():
             transaction.drop(table, name)
     manifest.parts = {table: manifest.parts.get(table, {}) for table in columns}
     manifest.options = manifest.options | {"tables": list(columns)}

@@ -77,7 +77,7 @@ class Staging:
         from etl.store.files.parts import change_games, read_part
 
         files, new_ids = job
-        changed = {}
+        changed: dict[str, Part] = {}
         for table, file in files.items():  # one at a time, to hold less
             rows = read_part(self.folder, table, file, self.columns[table])
             changed |= self.write_tables({table: change_games(table, rows, new_ids)})
