@@ -336,9 +336,8 @@ def test_known_files_are_not_opened_on_a_rerun(logs, tmp_path, monkeypatch):
 
     def spying(real_open):
         def spy(path, *more, **keywords):
-            opened.append(
-                os.path.basename(path) if str(path).startswith(f"{folder}{os.sep}") else ""
-            )
+            if os.path.dirname(str(path)) == str(folder):
+                opened.append(os.path.basename(path))
             return real_open(path, *more, **keywords)
 
         return spy
@@ -346,10 +345,10 @@ def test_known_files_are_not_opened_on_a_rerun(logs, tmp_path, monkeypatch):
     monkeypatch.setattr("builtins.open", spying(open))
     monkeypatch.setattr("os.open", spying(os.open))
     assert convert(folder, tmp_path / "data") == {"already_done": 3, "ignored": 5}
-    assert not any(opened)
+    assert not opened
     os.utime(logs[0], (0, 0))
     assert convert(folder, tmp_path / "data") == {"already_done": 3, "ignored": 5}
-    assert set(filter(None, opened)) == {logs[0].name}
+    assert set(opened) == {logs[0].name}
 
 
 def test_what_another_release_refused_or_ignored_is_tried_once_more(tmp_path, monkeypatch):
