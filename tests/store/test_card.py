@@ -30,7 +30,6 @@ def folders(tmp_path_factory):
     for format_ in FORMATS:
         for logs in ("undated", "dated"):
             convert(root / logs, root / format_, format=format_)
-        write_card(folder_of(root / format_), read_manifest(root / format_))  # TEMPORARY
     return [root / format_ for format_ in FORMATS]
 
 
@@ -50,7 +49,6 @@ def test_four_readers_answer_as_load_does(folders, tmp_path):
     namesake = tmp_path / folders[0].name  # with the same file names too, but other games
     for number, logs in enumerate([SAMPLES[:1], SAMPLES[1:2]]):
         convert(write_logs(tmp_path / str(number), logs), namesake)
-    write_card(folder_of(namesake), read_manifest(namesake))  # TEMPORARY
     offline = {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
     script = Path(__file__).with_name("by_the_card.py")
     run = subprocess.run(
@@ -92,7 +90,6 @@ def test_the_keys_of_a_table_tell_its_rows_apart(sample_dataset):
 def test_a_readme_of_someone_else_is_left_alone(tmp_path):
     out = tmp_path / "out"
     convert(write_logs(tmp_path / "three", [THREE]), out)
-    write_card(folder_of(out), read_manifest(out))  # TEMPORARY
     edited = "".join(line for line in (out / CARD).open() if "Delete this line" not in line)
     for readme in (edited, ""):
         (out / CARD).write_text(readme)
