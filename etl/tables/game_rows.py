@@ -41,9 +41,9 @@ _TILE_NAMES = {
 def game_row(
     game: Game, identity: Identity, started_at: datetime | None, start_hands: list[str]
 ) -> PlainRow:
-    bits, first = game.rule_bits, game.rounds[0]
+    bits = game.rule_bits
     day = started_at.astimezone(JAPAN).date() if started_at else game.date
-    has_first_round = game.complete or first["number"] == first["honba"] == 0
+    has_first_round = game.complete or game.rounds[0]["number"] == game.rounds[0]["honba"] == 0
     values = {
         "game_id": identity.game_id,
         "num_players": len(game.players),

@@ -18,7 +18,7 @@ def test_a_name_is_never_a_formula_and_comes_back():
     players = Tables(FOUR).arrow["players"].take([0] * len(FORMULAS + PLAIN))
     at = players.column_names.index("name")
     players = players.set_column(at, players.field(at), pa.array(FORMULAS + PLAIN))
-    data = encode(players, "csv")
+    data = encode("players", players, "csv")
     assert data.startswith(b"\xef\xbb\xbf")
     cells = [row["name"] for row in csv.DictReader(io.StringIO(data.decode(), newline=""))]
     assert cells == [f"'{name}" for name in FORMULAS] + [name or "" for name in PLAIN]

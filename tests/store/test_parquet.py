@@ -68,7 +68,7 @@ def test_a_large_file_has_row_groups_with_statistics(two_parts):
 
 
 def test_pages_are_of_version_1():
-    data = parquet.write_parquet(pa.table({"won": [True, False]})).to_pybytes()
+    data = parquet.write_parquet("player_rounds", pa.table({"won": [True, False]})).to_pybytes()
     # The first page's header follows PAR1, and starts with its type: 0, or 3 for version 2.
     assert data[4:6] == b"\x15\x00"
 

@@ -10,7 +10,14 @@ ROW_GROUP_VALUES = 6_000_000  # about 270 games of `turns`
 _SMALL_TABLE_ROWS = 50_000
 
 # A dictionary costs a lookup for each value. These columns are about as small without one.
-_IN_RUNS = {"num_players", "round_index", "disconnected_seats", "score", "tiles_left", "kita"}
+_IN_RUNS = {"num_players", "round_index"}
+_IN_RUNS_BY_TABLE = {
+    "turns": {
+        *("event_index", "seat", "turn", "score", "tiles_left", "open_melds", "kita"),
+        *("dora_count", "riichi_opponents", "score_delta", "current_rank"),
+    },
+    "events": {"event_index", "disconnected_seats"},
+}
 _MASKS = {"river_tsumogiri", "ukeire_mask", "waits_mask", "safe_mask"}
 # Other text has too many values for a dictionary.
 _TEXT_THAT_REPEATS = {"visible_dora_indicators", "visible_dora", "melds", "opponent_melds"}
@@ -18,10 +25,10 @@ _TEXT_THAT_REPEATS = {"visible_dora_indicators", "visible_dora", "melds", "oppon
 _LEVELS = {"legal": 6, "opponent_river": 6, "safe_mask": 6}
 
 
-def write_parquet(rows: pa.Table) -> pa.Buffer:
+def write_parquet(table: str, rows: pa.Table) -> pa.Buffer:
     names = rows.column_names
     text = {field.name for field in rows.schema if field.type == pa.string()}
-    plain = _IN_RUNS | _MASKS | (text - _TEXT_THAT_REPEATS)
+    plain = _IN_RUNS | _IN_RUNS_BY_TABLE.get(table, set()) | _MASKS | (text - _TEXT_THAT_REPEATS)
     # Among thousands of turns, every label, flag and hand occurs, so a range would rule none out.
     ranged = ["game_id", *(field.name for field in rows.schema if pa.types.is_integer(field.type))]
     sink = pa.BufferOutputStream()

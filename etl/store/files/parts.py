@@ -30,7 +30,7 @@ class DamagedPartError(DatasetError):
 
 def write_part(folder: Folder, path: str, table: str, rows: pa.Table, format_: str) -> Part:
     rows = pa.Table.from_arrays(rows.columns, schema=schema_of(table, tuple(rows.column_names)))
-    data = encode(rows, format_)
+    data = encode(table, rows, format_)
     folder.write(path, data)
     return describe(path, table, data, rows)
 
@@ -41,12 +41,12 @@ def describe(path: str, table: str, data: bytes, rows: pa.Table) -> Part:
     return Part(path, len(rows), checksum, summary_of_file(table, rows))
 
 
-def encode(rows: pa.Table, format_: str) -> bytes:
+def encode(table: str, rows: pa.Table, format_: str) -> bytes:
     if format_ == "csv":
         from etl.store.files.csv_text import write_csv
 
         return write_csv(rows)
-    return checksums.with_column_hashes(write_parquet(rows))
+    return checksums.with_column_hashes(write_parquet(table, rows))
 
 
 def decode(table: str, path: str, data: Any, columns: Sequence[str]) -> pa.Table:
