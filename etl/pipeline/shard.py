@@ -128,7 +128,13 @@ class ShardConverter:
     def _add_stored(self, stored: StoredGame, part: StoredPart) -> Entry:
         game, identity, started_at = stored
         log_id, bits = find_log_id(identity.game_id), game.rule_bits
-        entry = Entry(f"{part.key}/{identity.game_id}", "", FILTERED, log_id=log_id and log_id.text)
+        entry = Entry(
+            f"{part.key}/{identity.game_id}",
+            "",
+            FILTERED,
+            log_id=log_id and log_id.text,
+            is_from_dataset=True,
+        )
         if not self._is_wanted(
             Header(log_id, players_of(bits), room_of(bits, game.lobby), game.date)
         ):

@@ -33,6 +33,7 @@ class Copy(NamedTuple):
     outdone_rounds: bytes = b""  # the round hashes of partial copies that lost to this partial one
     fingerprint: str = ""
     is_from_earlier_run: bool = False
+    is_from_dataset: bool = False  # which, unlike a log, corrects no stored game
 
     @property
     def has_log_id(self) -> bool:
@@ -47,7 +48,9 @@ class Verdict(NamedTuple):
     conflict: Copy | None = None  # another game has the new copy's id, so nothing changes
 
 
-def copy_of(game: Identity, key: str | None = None, digest: bytes = b"") -> Copy:
+def copy_of(
+    game: Identity, key: str | None = None, digest: bytes = b"", is_from_dataset: bool = False
+) -> Copy:
     return Copy(
         game.game_id,
         game.play_id or game.fingerprint,
@@ -61,6 +64,8 @@ def copy_of(game: Identity, key: str | None = None, digest: bytes = b"") -> Copy
         False,
         b"",
         game.fingerprint,
+        False,
+        is_from_dataset,
     )
 
 
@@ -114,7 +119,8 @@ def _flaws(copy: Copy) -> tuple[bool, int, int, bool, str]:
 
 def _wins_a_tie(new: Copy, kept: Copy) -> bool:
     """A log that has changed replaces its game. Otherwise an earlier run's copy stays."""
-    if is_same_input(new, kept) or (kept.is_from_earlier_run and new.source == kept.source):
+    was_moved = kept.is_from_earlier_run and new.source == kept.source
+    if (was_moved or is_same_input(new, kept)) and not new.is_from_dataset:
         has_fuller_source = kept.key is None and len(new.source) > len(kept.source)
         return new.digest != kept.digest or has_fuller_source
     return not kept.is_from_earlier_run and new.source < kept.source

@@ -191,8 +191,8 @@ def test_a_dataset_with_few_tables_keeps_its_own_columns_and_takes_games(version
     [part] = (out / "turns").iterdir()
     assert part.read_bytes().startswith(codecs.BOM_UTF8)
     logs = write_logs(tmp_path / "logs", [*stored_logs(), FOUR])
-    export("mjai", logs / "002.xml", logs, [])
-    assert convert(logs, out, format="csv", tables=tables) == {"converted": 1, "duplicates": 3}
+    exported = list(export("mjai", logs / "002.xml", tmp_path / "mjai", []))
+    assert convert([logs, *exported], out) == {"converted": 1, "duplicates": 3}
     assert list(etl.load(out, "turns")) == list(before["turns"])
 
 

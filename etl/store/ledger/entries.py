@@ -23,12 +23,17 @@ class Entry(NamedTuple):
     error: LogError | None = None
     log_id: str | None = None
     is_archive: bool = False
+    is_from_dataset: bool = False
 
 
 def copies_in(entries: Sequence[Entry], digests: Iterable[bytes] = ()) -> list[Copy]:
     """Of the entries that have a game."""
     each = iter(digests)
-    return [copy_of(entry.game, entry.key, next(each, b"")) for entry in entries if entry.game]
+    return [
+        copy_of(entry.game, entry.key, next(each, b""), entry.is_from_dataset)
+        for entry in entries
+        if entry.game
+    ]
 
 
 def settle(entries: Sequence[Entry], kept: KeptCopies) -> tuple[list[Entry], list[str | None]]:

@@ -77,7 +77,7 @@ class GameIndex:
 
     def stored_copy(self, row: Sequence[Any]) -> StoredCopy:
         part, first_part = row[_FIELDS:]
-        copy = Copy._make((*row[:_FIELDS], "", first_part < self.first_part_of_run))
+        copy = Copy._make((*row[:_FIELDS], "", first_part < self.first_part_of_run, False))
         return StoredCopy(copy, part, first_part)
 
     def store(self, games: Sequence[tuple[Copy, int, int]]) -> None:

@@ -216,7 +216,7 @@ class Ledger:
 
     def _note_inputs(self, entries: list[Entry], changes: Changes) -> None:
         rows: dict[str, list[Any]] = {}
-        for key, stamp, outcome, _, error, _, is_archive in entries:
+        for key, stamp, outcome, _, error, _, is_archive, _ in entries:
             row = rows.setdefault(key, [key, stamp, int(is_archive), 0, 0, 0, 0, 0])
             if not stamp:
                 row[1] = ""
