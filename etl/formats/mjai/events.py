@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from etl.formats.mjai.spelling import FACE_OF, HIDDEN, RESULT_OF_REASON, TYPE_OF
 from etl.formats.reconstruct.sketch import (
+    MOVE_BYTES,
     BadValueError,
     Ending,
     Move,
@@ -20,7 +21,7 @@ from etl.formats.reconstruct.sketch import (
     pack_move,
     scores_of,
 )
-from etl.jit.records import dtype_of, offset_of
+from etl.jit.records import offset_of
 from etl.mahjong.events import (
     ANKAN,
     DAIMINKAN,
@@ -38,7 +39,7 @@ from etl.mahjong.rules import HAND_SIZE, STICK
 from etl.mahjong.sites import SITES
 from etl.mahjong.tiles import NONE, NORTH
 
-MOVE_BYTES, _FACE_AT = dtype_of(Move).itemsize, offset_of(Move, "face")
+_FACE_AT = offset_of(Move, "face")
 _WINDS = {wind: index for index, wind in enumerate("ESWN")}
 _LENGTHS = {
     "kyoku_first": {"4": "east", "4.0": "east", "0": "south", "0.0": "south"},

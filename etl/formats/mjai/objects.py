@@ -60,7 +60,7 @@ def _trie(vocabularies: Sequence[Sequence[str]]) -> NDArray[Any]:
 
 _QUOTED = [[f'"{word}"' for word in words] for words in (KEYS, TYPE_NAMES, TILE_NAMES)]
 _STEPS = _trie([*_QUOTED, ("false", "true")])
-_KEY_WORDS, _TYPE_WORDS, _TILE_WORDS, _FLAG_WORDS = range(1, 5)
+_KEY_WORDS, _TYPE_WORDS, TILE_WORDS, FLAG_WORDS = range(1, 5)
 
 
 class Value(Record):
@@ -80,7 +80,7 @@ def read_object(text: Array[int], at: int, fields: Fields) -> int:
     """Returns the place after the object and any blanks, or NONE."""
     fields.present, opener = 0, _OPEN
     while text[at] == opener:
-        key, at = _read_word(text, pass_blanks(text, at + 1), _KEY_WORDS)
+        key, at = read_word(text, pass_blanks(text, at + 1), _KEY_WORDS)
         at = pass_blanks(text, at)
         if key == NONE or has(fields.present, key) or text[at] != _COLON:
             return NONE
@@ -136,8 +136,8 @@ def _read_list(text: Array[int], at: int, key: int, value: Value) -> int:
 @compiled
 def _read_item(text: Array[int], at: int, key: int, value: Value) -> int:
     if key < ACTOR:
-        words = _TYPE_WORDS if key == TYPE else _FLAG_WORDS if key == TSUMOGIRI else _TILE_WORDS
-        item, at = _read_word(text, at, words)
+        words = _TYPE_WORDS if key == TYPE else FLAG_WORDS if key == TSUMOGIRI else TILE_WORDS
+        item, at = read_word(text, at, words)
         is_read = item != NONE
     else:
         item, at, is_read = _read_number(text, at, key >= SCORES)
@@ -149,7 +149,7 @@ def _read_item(text: Array[int], at: int, key: int, value: Value) -> int:
 
 
 @compiled
-def _read_word(text: Array[int], at: int, state: int) -> tuple[int, int]:
+def read_word(text: Array[int], at: int, state: int) -> tuple[int, int]:
     """Its index in the vocabulary, or NONE; and a place that is after it, or in the text."""
     while True:
         state = int(_STEPS[state, min(text[at], _LAST_ASCII)])

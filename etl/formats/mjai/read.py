@@ -5,7 +5,6 @@ from typing import Any
 
 from etl.errors import LogError
 from etl.formats.mjai.events import (
-    MOVE_BYTES,
     GameEnd,
     GameStart,
     Haipai,
@@ -22,6 +21,7 @@ from etl.formats.mjai.events import (
 from etl.formats.mjai.marks import is_mjai
 from etl.formats.mjai.scanner import scan
 from etl.formats.reconstruct.sketch import (
+    MOVE_BYTES,
     BadValueError,
     RoundSketch,
     Sketch,

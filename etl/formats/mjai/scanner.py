@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from etl.formats.mjai.events import MOVE_BYTES, Outcome, RoundEnd, RoundStart, Said
+from etl.formats.mjai.events import Outcome, RoundEnd, RoundStart, Said
 from etl.formats.mjai.objects import (
     ACTOR,
     BAKAZE,
@@ -17,6 +17,7 @@ from etl.formats.mjai.objects import (
     DELTAS,
     DORA_MARKER,
     END_KYOKU,
+    FLAG_WORDS,
     HONBA,
     KEYS,
     KYOKU,
@@ -27,6 +28,7 @@ from etl.formats.mjai.objects import (
     START_KYOKU,
     TARGET,
     TEHAIS,
+    TILE_WORDS,
     TSUMOGIRI,
     TYPE,
     TYPE_NAMES,
@@ -34,8 +36,9 @@ from etl.formats.mjai.objects import (
     Fields,
     pass_blanks,
     read_object,
+    read_word,
 )
-from etl.formats.reconstruct.sketch import Ending, Move
+from etl.formats.reconstruct.sketch import MOVE_BYTES, Ending, Move
 from etl.jit.compiler import compiled, kernel
 from etl.jit.records import Array, Record, clear, dtype_of, new_array
 from etl.mahjong.bits import has, mask_of
@@ -45,6 +48,7 @@ from etl.mahjong.events import (
     DEAL,
     DISCARD,
     DORA,
+    DRAW,
     KITA,
     NO_WIN,
     PON,
@@ -76,7 +80,16 @@ _KEYS_OF_TYPE = np.array(
 
 _MOST_MOVES, _MOST_LINES = 4096, 128  # of one call of the kernel
 _LONGEST_DEAL = 4 * HAND_SIZE + 1
-_NEWLINE = ord("\n")
+_NEWLINE, _CLOSE, _ZERO = b"\n}0"
+_DRAW_START, _DISCARD_START, _PAI_KEY, _TSUMOGIRI_KEY = (
+    np.frombuffer(piece, np.uint8).copy()
+    for piece in (
+        b'{"type":"tsumo","actor":',
+        b'{"type":"dahai","actor":',
+        b',"pai":',
+        b',"tsumogiri":',
+    )
+)
 _ROUND_END = RoundEnd()
 
 
@@ -144,6 +157,8 @@ def _scan_lines(
     scan_, count = scan_box[0], 0
     scan_.move_count = 0
     while True:
+        while scan_.move_count < len(moves) - 2 * _LONGEST_DEAL and _pass_turn(text, scan_, moves):
+            scan_.number += 1
         start = pass_blanks(text, scan_.at)
         is_last = start == len(text) - 1
         is_full = count == len(lines) - 1 or scan_.move_count > len(moves) - 2 * _LONGEST_DEAL
@@ -165,6 +180,35 @@ def _scan_lines(
         scan_.at, scan_.number = end + 1, scan_.number + 1
         if is_last or is_full:
             return count
+
+
+@compiled
+def _pass_turn(text: Array[int], scan_: Scan, moves: Array[Move]) -> bool:
+    """A short cut for nine lines in ten: a draw or a discard, just as the converters spell it."""
+    is_draw, tsumogiri = _stands_at(text, scan_.at, _DRAW_START), NONE
+    if not is_draw and not _stands_at(text, scan_.at, _DISCARD_START):
+        return False
+    at = scan_.at + len(_DRAW_START)
+    seat = int(text[at]) - _ZERO
+    if not 0 <= seat < 4 or not _stands_at(text, at + 1, _PAI_KEY):
+        return False
+    face, at = read_word(text, at + 1 + len(_PAI_KEY), TILE_WORDS)
+    if not is_draw and _stands_at(text, at, _TSUMOGIRI_KEY):
+        tsumogiri, at = read_word(text, at + len(_TSUMOGIRI_KEY), FLAG_WORDS)
+    is_whole = face != NONE and (is_draw or tsumogiri != NONE)
+    if not is_whole or text[at] != _CLOSE or text[at + 1] != _NEWLINE:
+        return False
+    _next_move(scan_, moves, DRAW if is_draw else DISCARD, seat, face).tsumogiri = tsumogiri
+    scan_.at = at + 2
+    return True
+
+
+@compiled
+def _stands_at(text: Array[int], at: int, piece: Array[int]) -> bool:
+    for index in range(len(piece)):
+        if text[at + index] != piece[index]:
+            return False
+    return True
 
 
 @compiled
