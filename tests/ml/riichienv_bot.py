@@ -15,7 +15,7 @@ class Bot:
 
     def react(self, event):
         if event["type"] == "start_game":
-            assert event["id"] == self.seat
+            assert event.pop("id") == self.seat  # riichienv would take it for the game's
             mode = f"{len(event['names'])}p-red-{'east' if event['kyoku_first'] else 'half'}"
             self.table = RiichiEnv(mode, rule=GameRule.default_tenhou())
         elif event["type"] == "start_kyoku":

@@ -28,10 +28,10 @@ def test_each_game_is_converted_by_itself_and_a_longer_file_adds_the_rest(games,
     name, out = f"{made_up_id()}.jsonl", tmp_path / "out"  # the id cannot be that of them all
     logs = save(tmp_path / "logs", {name: games[0] + games[1][:3000] + b"\n" + games[2]})
     assert convert(logs, out) == {"converted": 2, "refused": 1}
-    assert etl.load(out, "errors")["source"].tolist() == [f"{logs / name}/2"]
+    assert etl.load(out, "errors")["source"].tolist() == [f"logs/{name}/2"]
     assert convert(logs, out) == {"already_done": 2, "refused": 1}
     assert convert(save(logs, {name: b"".join(games)}), out) == {"converted": 4, "already_done": 2}
-    assert sorted(etl.load(out, "games")["source"]) == [f"{logs / name}/{n}" for n in range(1, 7)]
+    assert sorted(etl.load(out, "games")["source"]) == [f"logs/{name}/{n}" for n in range(1, 7)]
 
 
 @pytest.mark.parametrize(
