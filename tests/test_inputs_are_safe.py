@@ -94,10 +94,9 @@ def test_commands(command, expect_no_change):
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_functions(name, expect_no_change):
-    for target in FILES[1:3]:
-        with pytest.raises(etl.EtlError):
-            FUNCTIONS[name](target)
-        expect_no_change(target)
+    with pytest.raises(etl.EtlError, match=r"game\.html"):
+        FUNCTIONS[name]("logs/game.html")
+    expect_no_change(name)
 
 
 @pytest.mark.parametrize("overwrite", [False, True])

@@ -50,7 +50,7 @@ def test_the_games_are_found_in_any_container(games, tmp_path, pack):
 
 def test_a_file_of_one_game_keeps_its_name(games, tmp_path):
     save(tmp_path, {"a": gzip.compress(games[0])})
-    assert scanned(tmp_path) == ({str(tmp_path / "a"): games[0]}, [])
+    assert scanned(tmp_path) == ({f"{tmp_path.name}/a": games[0]}, [])
 
 
 def test_damage_is_reported_and_changes_no_game(games, tmp_path):
