@@ -44,4 +44,5 @@ def uses(dataset):
 
 
 if __name__ == "__main__":
-    print(digest(SAMPLE_LOGS, with_uses="--uses" in sys.argv), end="")
+    given = [argument for argument in sys.argv[1:] if argument != "--uses"]
+    print(digest(*given or [SAMPLE_LOGS], with_uses="--uses" in sys.argv), end="")

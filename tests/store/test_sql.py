@@ -108,6 +108,7 @@ def test_ordered_labels_compare_and_sort_by_their_order(ds):
     assert one(ds, f"{count}'haneman'::limit_name") == len(large) > 0
     assert one(ds, f"{count}?::limit_name", ["haneman"]) == len(large)
     assert one(ds, "SELECT limit_name FROM wins ORDER BY 1") == "mangan"
+    assert one(ds, "SELECT count(*) FILTER (safety = 'suji') > 0 FROM turns")
     assert one(ds, "SELECT count(*) FROM players WHERE name < 'east' OR name >= 'east'")
 
 

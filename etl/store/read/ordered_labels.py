@@ -16,12 +16,12 @@ ORDERS = {name: column.type.labels for name, column in _COLUMNS if column.type.o
 """By column. Each has an ENUM type of the same name."""
 
 _UNORDERED = {name for name, _ in _COLUMNS} - set(ORDERS)
-_TOKEN = re.compile(r"""--.*|(?s:/\*.*?\*/)|('(?:[^']|'')*'|"[^"]*"|\$?\w+|[-<>=!:]+|[^\s()])""")
+_TOKEN = re.compile(r"""--.*|(?s:/\*.*?\*/)|('(?:[^']|'')*'|"[^"]*"|\$?\w+|[-<>=!:]+|\S)""")
 _COMPARISONS = ("<", "<=", ">", ">=")
 
 
 def refuse_comparing_as_text(query: str, parameters: Any) -> None:
-    tokens = ["", *filter(None, _TOKEN.findall(query)), "", "", "", ""]
+    tokens = ["", *_tokens_of(query), "", "", "", ""]
     texts = dict(_texts_in(tokens, parameters))
     for subject, operand in _compared(tokens):
         if operand not in texts or tokens[operand + 1] == "::":
@@ -29,13 +29,24 @@ def refuse_comparing_as_text(query: str, parameters: Any) -> None:
         while tokens[subject + 1] == "." and subject > operand:
             subject += 2
         name, text = tokens[subject].strip('"').lower(), texts[operand]
-        is_plain = name in _UNORDERED or name == "varchar"
+        is_plain = name in _UNORDERED or name in ("text", "varchar")
         types = [type_ for type_, labels in ORDERS.items() if text in labels and not is_plain]
         if type_ := name if name in ORDERS else next(iter(types), None):
             raise UsageError(
                 f"DuckDB would compare {tokens[operand]} as text, and not by the order "
                 f"{' < '.join(ORDERS[type_])}. Write {tokens[operand]}::{type_}."
             )
+
+
+def _tokens_of(query: str) -> list[str]:
+    """Without comments, and without the brackets around a single token."""
+    tokens: list[str] = []
+    for token in filter(None, _TOKEN.findall(query)):
+        if token == ")" and tokens[-2:-1] == ["("]:
+            del tokens[-2]
+        else:
+            tokens.append(token)
+    return tokens
 
 
 def _compared(tokens: list[str]) -> Iterator[tuple[int, int]]:

@@ -264,4 +264,4 @@ def _without_unused_categories(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     if used.all():
         return values
     renumbered = pa.array(np.cumsum(used, dtype=np.int32) - 1).take(values.indices)
-    return pa.DictionaryArray.from_arrays(renumbered, values.dictionary.filter(used))
+    return pa.DictionaryArray.from_arrays(renumbered, values.dictionary.filter(pa.array(used)))
