@@ -5,6 +5,7 @@ takes `open_page` runs in Chromium, and with `@in_both_browsers` in Firefox too.
 the browsers that are on PATH, Firefox by WebDriver BiDi, so it downloads none.
 """
 
+import copy
 import json
 import os
 import shutil
@@ -50,12 +51,25 @@ class Browser(NamedTuple):
 class Tab:
     """One open page. `page` is Playwright's; `faults` lists what no page of ours may do."""
 
-    def __init__(self, browser, path, link, size, helpers, **options):
-        self.path, self.faults, address = path, [], path.as_uri()
+    def __init__(self, browser, path, link, size, helpers, prelude=None, **options):
+        self.path, self.faults = path, []
         self._helpers, self._downloads = helpers, browser.downloads
         viewport = {"width": size[0], "height": size[1]}
-        self.page = page = browser.playwright.new_page(viewport=viewport, **options)
-        page.context.set_offline(True)
+        context = browser.playwright.new_context(viewport=viewport, **options)
+        context.set_offline(True)
+        if prelude:
+            context.add_init_script(prelude)
+        self._open(context, link)
+
+    def beside(self, link=""):
+        """The same file in another tab, which shares this one's storage."""
+        other = copy.copy(self)
+        other._open(self.page.context, link)
+        return other
+
+    def _open(self, context, link):
+        address = self.path.as_uri()
+        self.page = page = context.new_page()
         page.on("console", lambda message: self.faults.append(f"console: {message.text}"))
         page.on("pageerror", lambda error: self.faults.append(f"error: {error}"))
         page.on("dialog", lambda dialog: (self.faults.append("a dialog"), dialog.dismiss()))
@@ -152,8 +166,8 @@ def browser_name():
 def open_page(browsers, browser_name, tmp_path):
     """Opens HTML from a file. A console message, an error, a dialog or a request fails the test.
 
-    `link` follows the `#`, `helpers` is JavaScript for `Tab.run`, and `options` go to Playwright's
-    `new_page`.
+    `link` follows the `#`, `helpers` is JavaScript for `Tab.run`, `prelude` runs before the page's
+    own script, and other `options` go to Playwright's `new_context`.
     """
     browser, tabs = browsers(browser_name), []
 
@@ -165,5 +179,5 @@ def open_page(browsers, browser_name, tmp_path):
 
     yield open_
     for tab in tabs:
-        tab.page.close()
+        tab.page.context.close()
     assert [fault for tab in tabs for fault in tab.faults] == []

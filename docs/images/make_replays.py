@@ -42,7 +42,7 @@ def shoot(browser, scratch):
         if click:
             page.dispatch_event(click, "click")
         picture = Image.open(io.BytesIO(page.screenshot()))
-        page.close()
+        page.context.close()
         return picture
 
     four, three, review = (scratch / f"{name}.html" for name in ("four", "three", "review"))

@@ -14,7 +14,7 @@ from etl.mahjong.bits import has
 from etl.mahjong.events import EVENT_TYPES, RESULTS
 from etl.mahjong.labels import SAFETIES
 from etl.mahjong.meld_layout import POSES
-from etl.mahjong.rules import EAST_SOUTH, LENGTHS, STICK, THREE_PLAYERS, Rules, set_rules
+from etl.mahjong.rules import LENGTHS, STICK, Rules, rule_bits_of, set_rules
 from etl.mahjong.tiles import FACE_NAMES, KIND_NAMES, TILES, face_of, kind_of, kinds_in_play
 from etl.mahjong.wall import seed_text
 from etl.mahjong.yaku import CLOSED_HAN, LIMIT_NAMES, OPEN_HAN, YAKU_NAMES
@@ -70,7 +70,7 @@ def _layout(dtype: np.dtype[Any]) -> Any:
 
 
 def _rules(players: int, length: str) -> dict[str, Any]:
-    bits = (THREE_PLAYERS if players == 3 else 0) | (EAST_SOUTH if length == "south" else 0)
+    bits = rule_bits_of(players, length)
     rules = new(Rules)
     set_rules(rules, bits)
     return {
@@ -78,6 +78,8 @@ def _rules(players: int, length: str) -> dict[str, Any]:
         "tiles": [tile for tile in range(TILES) if has(kinds_in_play(players), kind_of(tile))],
         "start": int(rules.start_score),
         "target": int(rules.target_score),
+        "par": int(rules.par_score),
+        "uma": [int(rules.uma[place]) for place in range(players - 1)],  # from second place
         "notenPool": int(rules.noten_pool),
     }
 

@@ -9,9 +9,9 @@ ENGINE_SCRIPTS = ("engine", "walls", "game", "mjlog")
 
 _PAGE_SCRIPTS = (
     *("words", "yaku", "storage", "sound", "pieces", "seats", "hand", "advice", "log"),
-    *("cards", "menus", "rules", "flow", "input"),
+    *("cards", "menus", "rules", "saving", "flow", "input"),
 )
-_STYLES = ("page", "stacked", "table", "cards")
+_STYLES = ("page", "stacked", "table", "cards", "sideways")
 
 
 def game_page() -> str:

@@ -17,9 +17,9 @@ from etl.web.game.scene import Scene, describe_table
 
 COMMANDS = (
     *("start", "deal", "advance", "submit", "choose"),
-    *("step", "look", "list_options", "advise", "rank"),
+    *("step", "look", "list_options", "advise", "rank", "pick"),
 )
-START, DEAL, ADVANCE, SUBMIT, CHOOSE, STEP, LOOK, LIST_OPTIONS, ADVISE, RANK = range(len(COMMANDS))
+START, DEAL, ADVANCE, SUBMIT, CHOOSE, STEP, LOOK, LIST_OPTIONS, ADVISE, RANK, PICK = range(11)
 
 ADVISER = 4
 """The CPU player that gives the hints. The others have the numbers of their seats."""
@@ -55,6 +55,8 @@ def serve(session: Session, command: int, first: int, second: int) -> int:
         return advance(match)
     elif command == SUBMIT:  # the action
         submit(match, first)
+    elif command == PICK:  # the very tile of the next discard, where the hand has several alike
+        match.picked = first
     elif command == CHOOSE:  # the player that chooses for `match.seat`
         return cpu_choice(match, session.players[first])
     elif command == STEP:  # returns the index of the event now shown, or NONE if none is left

@@ -56,6 +56,22 @@ function findSeeds(count, players, types) {
   return fitting.map(([seed, moves]) => [seed, moves.length]).sort((a, b) => a[1] - b[1]);
 }
 
+/** How games go for a person who follows the hints. Tests pick their seeds from this. */
+function advisedGames(from, to, players) {
+  return range(to - from).map((index) => {
+    const game = newGame(from + index, { players });
+    const [offered, notes] = [{}, { seed: from + index, moves: 0 }];
+    playOut(game, (seat) => {
+      if (seat !== game.seat) return game.cpuChoice(seat);
+      for (const { type } of game.options()) offered[type] ??= notes.moves;
+      notes.moves += 1;
+      return game.cpuChoice(build.adviser.index);
+    });
+    const doubleRon = game.rounds.findIndex(({ wins, events }) => wins.length > 1 && events.some(({ type }) => type === "riichi_accepted"));
+    return { ...notes, offered, doubleRon, rounds: game.rounds.length, end: game.earlyEnd() };
+  });
+}
+
 // Dealing anew
 
 const FACE_UP = 1;

@@ -1,9 +1,12 @@
-"""A person at the page, who knows nothing but what it shows."""
+"""Opening the page, clicking on it, and skipping ahead in its game."""
 
 import json
+from pathlib import Path
 
 PHONES = [(420, 912), (393, 852), (390, 668), (360, 640)]
 TOUCH = {"has_touch": True}
+
+CLOCK = Path(__file__).with_name("clock.js").read_text("utf-8")
 
 HELPERS = """
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -11,16 +14,16 @@ const labels = (selector) => all(selector).map((element) => element.getAttribute
 const screen = () => ["round", "seats", "hand", "actions", "log"].map((id) => byId(id).innerHTML);
 // Skip ahead without drawing, with the person's character choosing.
 const playUntil = (isThere) => {
-  const [drawing, showing, hints] = [draw, showAndSave, settings.hints];
-  draw = showAndSave = () => (now.scene = now.game.scene(isAllOpen()));
+  const [drawing, showing, hints] = [draw, present, settings.hints];
+  draw = present = () => (now.scene = now.game.scene(isAllOpen()));
   settings.hints = false;
   while (!isThere() && now.cards[0] !== finalCard) {
     if (now.cards.length) nextCard();
     else choose(now.game.cpuChoice(now.game.seat));
   }
-  [draw, showAndSave, settings.hints] = [drawing, showing, hints];
+  [draw, present, settings.hints] = [drawing, showing, hints];
   if (now.prompt) now.prompt.options = now.game.advisedOptions();
-  showAndSave();
+  present();
   return Boolean(isThere());
 };
 const offers = (type) => now.prompt?.options.some((option) => option.type === type);
@@ -29,7 +32,7 @@ const offers = (type) => now.prompt?.options.some((option) => option.type === ty
 
 def sit_down(open_page, page, link, **options):
     """Open the page at instant speed, and wait for the first choice."""
-    options = {"size": (900, 560)} | options
+    options = {"size": (900, 560), "prelude": CLOCK} | options
     tab = open_page(page, f"{link}&speed=instant", helpers=HELPERS, **options)
     wait_for_choice(tab)
     return tab
@@ -45,7 +48,7 @@ def wait_for_choice(tab):
 
 def click(tab, selector):
     """A real click on the middle of the last match, without Playwright's slow checks."""
-    box = tab.run(f"all({json.dumps(selector)}).at(-1).getBoundingClientRect()")
+    box = tab.run(f"(passTime(600), all({json.dumps(selector)}).at(-1).getBoundingClientRect())")
     tab.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 

@@ -4,7 +4,16 @@ import pytest
 
 from etl.web.game.characters import CHARACTERS
 from tests.paths import THOROUGH
-from tests.web.game.person import HELPERS, PHONES, TOUCH, click, press, sit_down, wait_for_choice
+from tests.web.game.person import (
+    CLOCK,
+    HELPERS,
+    PHONES,
+    TOUCH,
+    click,
+    press,
+    sit_down,
+    wait_for_choice,
+)
 
 BOXES = """all(".seat, .pond, .face, #hand, .own:first-child, #actions, #log")
     .map((element) => element.getBoundingClientRect())
@@ -61,9 +70,10 @@ def test_a_finger_lifts_a_tile_first_and_picks_a_form(open_page, fresh_page):
     assert tab.run("labels('.side-0 .river .tile')[0].split(',')[0]") == lifted[0]
 
     assert tab.run("playUntil(() => now.prompt && formsOf('chi').length > 1)")
+    tab.run("passTime(500)")
     tab.page.tap(".action.chi")
     first, second, *_ = tab.run("labels('.action.form .melds')")
-    tab.page.wait_for_timeout(500)  # a button ignores the second half of a double tap
+    tab.run("passTime(500)")  # a button ignores the second half of a double tap
     tab.page.tap(".action.form[aria-keyshortcuts='2']")
     tab.page.wait_for_selector("#hand .melds")
     [melds] = tab.run("labels('#hand .melds')")
@@ -192,7 +202,7 @@ def test_a_reload_resumes_and_damage_starts_anew(open_page, fresh_page):
 
 
 def test_a_first_visit_in_japanese_picks_the_cast_and_it_is_remembered(open_page, fresh_page):
-    tab = open_page(fresh_page, helpers=HELPERS, size=PHONES[3], locale="ja-JP")
+    tab = open_page(fresh_page, helpers=HELPERS, prelude=CLOCK, size=PHONES[3], locale="ja-JP")
     tab.page.wait_for_selector("#start")
     press(tab, "players.4")
     assert tab.page.inner_text("#start") == "対局開始"

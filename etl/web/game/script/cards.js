@@ -14,21 +14,21 @@ function drawCard() {
 
 const cardTitle = (...children) => html("h2", { id: "card-title" }, children);
 
-/** The honba and the sticks explain why a payment differs from the hand's value. */
-function roundNote({ number, honba, wins }) {
-  const sticks = wins.length ? now.scene.sticks : 0;
-  const notes = [roundName(number), honba && say("honba", honba), sticks && say("sticks", sticks)];
+/** The honba and the sticks explain why a payment differs from the hand's value. Only the first winner gets them. */
+function roundNote({ number, honba, wins }, win) {
+  const isFirst = win === wins[0];
+  const sticks = win && isFirst && now.scene.sticks;
+  const notes = [roundName(number), isFirst && honba && say("honba", honba), sticks && say("sticks", sticks)];
   return html("span", {}, notes.filter(Boolean).join(" · "));
 }
 
 function cardButtons() {
-  return html(
-    "footer",
-    {},
-    button("toggleCard", null, {}, say("seeTable")),
-    button("next", null, { id: "next", class: "primary" }, say("next")),
-  );
+  const buttons = [button("toggleCard", null, {}, say("seeTable")), button("next", null, { id: "next", class: "primary" }, say("next"))];
+  return [now.cards[1] === finalCard && cardNote(whyItEnds()), html("footer", {}, buttons)];
 }
+
+const whyItEnds = () => now.game.earlyEnd() && say(now.game.earlyEnd());
+const cardNote = (...sentences) => sentences.some(Boolean) && html("p", { class: "note" }, sentences.filter(Boolean).join(" "));
 
 function speech(seat, mood, line) {
   const bubble = html("p", {}, html("b", {}, seatName(seat)), inLanguage(line));
@@ -49,7 +49,7 @@ function winCard(win, round) {
   const kita = state.kita > 0 && html("span", {}, say("kita"), kitaCount(state.kita));
   const note = (other) => (other === win.pao_seat ? say("liable") : other === from && say("dealtIn"));
   return [
-    html("header", {}, cardTitle(say(type)), roundNote(round)),
+    html("header", {}, cardTitle(say(type)), roundNote(round, win)),
     html("div", { class: "voices" }, speech(seat, "glad", lineOf(seat, "win")), from !== NONE && speech(from, "hurt", lineOf(from, "deal_in"))),
     shownHand(state, dora, piece(faceOfTile(winning), { dora, marks: "latest" })),
     html("p", { class: "extras" }, indicators("indicators", win.dora), indicators("ura", win.ura), kita),
@@ -139,21 +139,17 @@ function finalCard() {
       change(result, result.toFixed(1).replace("-", "−")),
     ),
   );
-  const names = game.cast.map((id, seat) => (seat === now.person ? "You" : characters[id].name[0]));
-  const log = {
-    id: "save-log",
-    download: `play-${game.players}p-${game.length}-seed${game.seed}.xml`,
-    href: `data:application/xml;base64,${btoa(mjlogOf(game, names, now.person))}`,
-  };
+  const sticksLeft = engine.get("match.upcoming.sticks");
   return [
     html("header", {}, cardTitle(say("gameOver")), html("span", {}, `${say(`length.${game.length}`)} · ${say(`strength.${game.strength}`)}`)),
     speech(ranked[0].seat, "glad", characters[game.cast[ranked[0].seat]].first_place),
-    html("div", { class: "standings" }, rows),
+    html("div", { class: "standings" }, html("div", { class: "heads" }, say("standingHeads").map((head) => html("small", {}, head))), rows),
+    cardNote(whyItEnds(), sticksLeft > 0 && say("sticksLeft", sticksLeft), say("aboutResult", points(game.rules.par))),
     scoreChart(game),
     html(
       "footer",
       {},
-      html("a", log, say("saveLog")),
+      logLink("save-log", logFile(), say("saveLog")),
       button("dialog", "newGame", {}, say("newGame")),
       button("again", null, { id: "again", class: "primary" }, say("playAgain")),
     ),

@@ -1,4 +1,4 @@
-// Running a game: pacing its events, asking the person, and resuming it after a reload.
+// Running a game: pacing its events, and asking the person.
 
 /** The milliseconds for which an event stays, at normal speed. */
 const PAUSES = { draw: 380, discard: 330, dora: 450, call: 800, win: 1300, no_win: 700 };
@@ -6,53 +6,36 @@ const SPEED_FACTORS = { slow: 1.8, normal: 1, fast: 0.45, instant: 0 };
 const DECLINABLE = ["chi", "pon", "daiminkan", "pass"];
 
 let engine;
-let address;
 
 /** The game under way, and all that the screen shows besides the engine's scene. */
 let now = null;
 
 const isAllOpen = () => address.open || settings.open;
 
-/** Resume the saved game, unless the address chooses another. */
-function boot() {
-  address = readAddress();
-  settings.speed = address.speed ?? settings.speed;
-  const saved = address.auto ? null : recall("game");
-  const isChosen = Object.keys(address.game).length > 0;
-  if (saved && (!isChosen || saved.link === JSON.stringify(address.game))) {
-    try {
-      return begin(saved.setup, saved);
-    } catch {
-      // It was saved by a version with other rules.
-    }
-  }
-  const isFirstVisit = !isChosen && !address.auto && !chosenSettings.cast;
-  return beginNew({ ...settings, ...address.game }, isFirstVisit);
-}
-
 function beginNew(choices, isFirstVisit = false) {
   const [high, low] = crypto.getRandomValues(new Uint32Array(2));
   const setup = setUpGame(build, choices.seed ?? `${(high >>> 12) * 2 ** 32 + low}`, choices);
-  begin(setup, { actions: [], roundsSeen: 0, link: JSON.stringify(address.game) }, isFirstVisit);
+  begin({ setup, actions: [], seen: { steps: 0, cards: 0 }, link: JSON.stringify(address.game) }, isFirstVisit);
 }
 
-/** On a first visit the game is only dealt, and waits behind the dialog. */
-function begin(setup, { actions, roundsSeen, link }, isFirstVisit = false) {
+/** Start or resume a game, from what `save` stores. On a first visit it is only dealt, and waits behind the dialog. */
+function begin({ setup, actions, seen, link }, isFirstVisit = false) {
   clearTimeout(now?.timer);
+  closeDialog();
   const game = new Game(engine, setup);
   now = {
     game,
     steps: game.play(),
     person: address.auto ? NONE : game.seat,
-    backlog: [...actions], // actions to play again, unseen
-    roundsSeen,
+    backlog: [...actions], // moves that are made, but that the game has yet to reach
+    seen: { steps: 0, cards: 0 }, // the steps taken, and the cards put away since the last
+    seenBefore: seen, // the same, when the game was saved
     link,
     hasBegun: !isFirstVisit,
     timer: null,
     held: null, // what goes on once the dialog closes
     scene: null,
     prompt: null, // the person's choice, while it is being made
-    riichiTile: null,
     cards: [],
     isCardAway: false,
     isTouching: now?.isTouching ?? matchMedia("(pointer: coarse)").matches,
@@ -69,43 +52,42 @@ function begin(setup, { actions, roundsSeen, link }, isFirstVisit = false) {
   proceed();
 }
 
-function save() {
-  const { game, roundsSeen, link } = now;
-  if (now.person !== NONE && now.hasBegun) remember("game", { setup: game.setup, actions: game.actions, roundsSeen, link });
-}
-
 /** Play on until there is something to wait for: a pause, the person's choice, or a card. */
-function proceed(answer) {
+function proceed(move) {
   for (;;) {
-    const { event, chooser, round } = now.steps.next(answer).value;
-    const isUnseen = now.person === NONE || now.backlog.length > 0 || now.game.rounds.length < now.roundsSeen;
+    const { event, chooser, round } = now.steps.next(move).value;
+    now.seen = { steps: now.seen.steps + 1, cards: 0 };
     if (event) {
-      const pause = follow(event, isUnseen) * SPEED_FACTORS[settings.speed];
-      if (!isUnseen && (pause > 0 || (menus.name && event.type === "dora" && !now.lastMove))) return wait(pause);
+      const pause = follow(event) * SPEED_FACTORS[settings.speed];
+      if (!isSkipping() && (pause > 0 || (menus.name && event.type === "dora" && !now.lastMove))) return wait(pause);
     } else if (round) {
-      if (finishRound(round)) return showAndSave();
-    } else if (now.backlog.length) answer = now.backlog.shift();
-    else if (chooser !== now.person) answer = now.game.cpuChoice(chooser);
-    else if ((answer = ask()) === null) return showAndSave();
+      if (finishRound(round)) return present();
+    } else if (now.backlog.length) move = now.backlog.shift();
+    else if (chooser !== now.person) move = now.game.cpuChoice(chooser);
+    else if ((move = ask()) === null) return present();
   }
 }
 
+/** Whether this step goes by unseen: nobody is playing, or the person saw it before a reload. */
+const isSkipping = () => now.person === NONE || (now.seenBefore ? now.seen.steps < now.seenBefore.steps : now.backlog.length > 0);
+
 function wait(pause) {
-  draw();
+  present();
   now.timer = setTimeout(() => (menus.name ? (now.held = proceed) : proceed()), pause);
 }
 
-function showAndSave() {
-  save();
+/** The one rule of saving: whatever the person has been shown is saved. */
+function present() {
   draw();
-  if (now.cards.length) (byId("next") ?? byId("save-log")).focus({ preventScroll: true });
+  if (now.cards.length) focusOnPlay();
+  save();
 }
 
 /** Note an event for the screen and the log. Returns how long it should stay. */
-function follow(event, isUnseen) {
+function follow(event) {
   const { type, seat } = event;
   const previous = now.lastMove;
-  const sound = (name) => isUnseen || (settings.speed === "instant" && seat !== now.person) || playSound(name);
+  const sound = (name) => isSkipping() || (settings.speed === "instant" && seat !== now.person) || playSound(name);
   if (type === "deal") Object.assign(now, { lastMove: null, offered: NONE, shouts: {}, moods: {} });
   if (type === "deal" || type === "riichi_accepted") return 0;
   if (type === "dora") {
@@ -137,26 +119,24 @@ function follow(event, isUnseen) {
 /** Returns whether there is a card to show. The last one of a game is never put away. */
 function finishRound(round) {
   if (round.noWin) now.log.push({ type: "result", result: round.result });
-  const isSeen = now.person === NONE || now.game.rounds.length <= now.roundsSeen;
-  now.cards = cardsOf(round).filter((card) => !isSeen || card === finalCard);
+  if (now.seen.steps === now.seenBefore?.steps) now.seen.cards = now.seenBefore.cards;
+  now.cards = cardsOf(round).filter((card, index) => card === finalCard || (!isSkipping() && index >= now.seen.cards));
   now.shouts = {};
   return now.cards.length > 0;
 }
 
 function nextCard() {
   now.cards.shift();
+  now.seen.cards += 1;
   now.isCardAway = false;
-  if (!now.cards.length || now.cards[0] === finalCard) now.roundsSeen = now.game.rounds.length;
-  if (now.cards.length) showAndSave();
+  if (now.cards.length) present();
   else proceed();
 }
 
-/** The person's action if it is settled already, or else null, with the prompt put up. */
+/** The person's action if the switches settle it, or else null, with the prompt put up. */
 function ask() {
   const options = now.game.options();
-  const declaring = options.find((option) => option.tile && option.tile === now.riichiTile);
-  now.riichiTile = null;
-  const settled = declaring ?? settledBySwitches(options);
+  const settled = settledBySwitches(options);
   if (settled) return settled.action;
   now.prompt = { options: settings.hints ? now.game.advisedOptions() : options, mode: null, lifted: null, pointed: null };
   now.shouts = {};
@@ -170,22 +150,35 @@ function settledBySwitches(options) {
   return settings.noCalls && options.every((option) => DECLINABLE.includes(option.type)) ? find("pass") : null;
 }
 
-function choose(action) {
+function choose(move) {
   now.prompt = null;
-  proceed(action);
-  save();
+  proceed(move);
 }
 
 /** Riichi is said only once its tile is chosen, so that the person can go back until then. */
-function discard(option) {
-  if (now.prompt.mode !== "riichi") return choose(option.action);
+function discard(place) {
+  const { held, drawn, has_drawn: hasDrawn } = now.scene.seats[now.game.seat];
+  const { action, tile } = discardAt(place);
+  // Of tiles alike, the referee would take the drawn one.
+  const isTwinOfDrawn = hasDrawn && place < held.length && faceOfTile(drawn) === tile;
+  const withTile = (chosen) => (isTwinOfDrawn ? [chosen, held[place]] : chosen);
+  if (now.prompt.mode !== "riichi") return choose(withTile(action));
   // With only one tile to declare with, the referee discards it unasked.
-  now.riichiTile = openDiscards().length > 1 ? option.tile : null;
-  return choose(formsOf("riichi")[0].action);
+  if (openDiscards().length > 1) now.backlog.push(action);
+  return choose(withTile(formsOf("riichi")[0].action));
+}
+
+/** Put the focus where Enter plays on: on the card's button, or on the lifted tile. */
+function focusOnPlay() {
+  const onCard = now.isCardAway ? byId("actions").firstChild : (byId("next") ?? byId("save-log"));
+  const target = now.cards.length ? onCard : byId("hand").querySelector(".lifted");
+  if (target) target.focus({ preventScroll: true });
+  else if (!menus.name) document.activeElement.blur();
 }
 
 function draw() {
   now.scene = now.game.scene(isAllOpen());
+  if (now.cards[0] === finalCard) settleScene(now.scene);
   document.documentElement.lang = settings.language;
   document.title = say("title");
   document.body.className = classes(isAllOpen() && "all-open", `speed-${settings.speed}`, now.isTouching && "touching");
@@ -196,6 +189,12 @@ function draw() {
   if (fitRivers()) drawSeats(now.scene);
   drawLog(false);
   drawCard();
+}
+
+/** The engine's table is that of the last round, before its payments. */
+function settleScene(scene) {
+  scene.sticks = 0;
+  for (const { seat, score, rank } of now.game.standings) Object.assign(scene.seats[seat], { score, rank });
 }
 
 /** The parts that change while the person makes up their mind. */

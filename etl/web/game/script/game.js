@@ -26,7 +26,10 @@ class Game {
     engine.call("start", this.rules.bits, setup.cpuSeed);
   }
 
-  /** Yields each `event`, each `chooser` (send back that seat's action) and each finished `round`. */
+  /**
+   * Yields each `event`, each `chooser` (send back that seat's move) and each finished `round`.
+   * A move is an action, or an action and the very tile that the seat's next discard is to be.
+   */
   *play() {
     const { engine } = this;
     for (const { wall, dice } of walls(this.key, this.rules.tiles)) {
@@ -38,9 +41,11 @@ class Game {
           yield { event: this.named(engine.get(`match.record.events.${index}`)) };
         }
         if (status !== engine.build.choosing) break;
-        const action = yield { chooser: engine.get("match.seat") };
+        const move = yield { chooser: engine.get("match.seat") };
+        const [action, tile = NONE] = [move].flat();
+        if (tile !== NONE) engine.call("pick", tile);
         engine.call("submit", action);
-        this.actions.push(action);
+        this.actions.push(move);
       }
       const round = this.finishedRound(dice);
       this.rounds.push(round);
@@ -75,6 +80,14 @@ class Game {
       score: this.engine.get(`match.final_scores.${seat}`),
       points: this.engine.get(`match.final_tenths.${seat}`) / 10,
     }));
+  }
+
+  /** Why a finished game did not go on to another round: "belowZero", "dealerLeads", or null if it ran its course. */
+  earlyEnd() {
+    const { number, wins, noWin } = this.rounds.at(-1);
+    const dealerWouldStay = noWin ? noWin.hands[number % 4].length > 0 : wins.some(({ event }) => event.seat === number % 4);
+    if (this.standings.some(({ score }) => score < 0)) return "belowZero";
+    return dealerWouldStay ? "dealerLeads" : null;
   }
 
   /** The action that this seat's CPU player takes now. */

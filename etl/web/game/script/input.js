@@ -10,12 +10,11 @@ function settingOf(text) {
 const HANDLERS = {
   tile(value, click) {
     const place = Number(value);
-    const option = now.prompt && discardAt(place);
-    if (!option) return;
+    if (!now.prompt || !discardAt(place)) return;
     // A finger, or a mouse among small tiles, must first lift the tile. A key has detail 0.
     const needsLifting = click.detail > 0 && (now.isTouching || stacked.matches);
     if (needsLifting && now.prompt.lifted !== place) changePrompt({ lifted: place });
-    else if (needsLifting || click.detail < 2) discard(option);
+    else if (needsLifting || click.detail < 2) discard(place);
   },
   call(call) {
     const forms = formsOf(call);
@@ -28,29 +27,25 @@ const HANDLERS = {
   toggleCard() {
     now.isCardAway = !now.isCardAway;
     draw();
-    (now.isCardAway ? byId("actions").firstChild : byId("next")).focus();
+    focusOnPlay();
   },
-  toggle(name) {
+  toggle(name, click) {
     changeSettings({ [name]: !isOn(name) });
-    if (name === "open") {
-      dropFromAddress("open");
-      address.open = false;
-    }
     if (now.prompt && settings.hints) now.prompt.options = now.game.advisedOptions();
     const settled = now.prompt && settledBySwitches(now.prompt.options);
     if (settled) choose(settled.action);
     else draw();
+    if (click.detail > 0 && !menus.name) focusOnPlay();
   },
   set(text) {
     changeSettings(settingOf(text));
-    dropFromAddress(...Object.keys(settingOf(text)));
     draw();
     drawLog(true);
   },
   dialog: openDialog,
-  close: () => (menus.name === "rules" && menus.before === "newGame" ? openDialog("newGame") : byId("dialog").close()),
+  close: dismissDialog,
   chair(index) {
-    menus.chair = Number(index);
+    Object.assign(menus, { chair: Number(index), described: menus.draft.cast[index] });
   },
   pick: (id) => pickCharacter(id || null),
   draft(text) {
@@ -59,24 +54,43 @@ const HANDLERS = {
   },
   start() {
     changeSettings(menus.draft);
-    menus.name = null;
-    byId("dialog").close();
+    if (!wouldLoseSavedGame()) forgetGame(); // it is this table's, and the dialog has said that it ends
     startAfresh(settings);
   },
   again() {
     const { players, length, strength } = now.game;
     startAfresh({ ...settings, players, length, strength });
   },
+  resumeSaved() {
+    leaveAddressedGame();
+    boot();
+  },
+  replaceSaved() {
+    forgetGame();
+    save();
+    backToTable();
+  },
 };
 
-/** The second half of a double click would land on whatever has taken such a button's place. */
-const ONCE_ONLY = ["call", "act", "next", "again"];
+const SECOND_TAP = { ms: 500, pixels: 30 };
+let lastTap = null;
+
+/**
+ * The one guard against double taps and double clicks, whose second half would land on whatever
+ * the first revealed. A tile takes two taps, and a switch is still the same switch.
+ */
+function isSecondTap(click, does) {
+  if (click.detail === 0) return false; // a key
+  const tap = { does, time: click.timeStamp, x: click.clientX, y: click.clientY };
+  const isAgain = lastTap && tap.time - lastTap.time < SECOND_TAP.ms && Math.hypot(tap.x - lastTap.x, tap.y - lastTap.y) < SECOND_TAP.pixels;
+  if (isAgain && does !== "tile" && !(does === "toggle" && lastTap.does === does)) return true;
+  lastTap = tap;
+  return false;
+}
 
 function startAfresh(choices) {
-  dropFromAddress("auto", "seed", "players", "length", "strength");
-  address = readAddress();
+  leaveAddressedGame();
   beginNew(choices);
-  save();
 }
 
 function changePrompt(changes) {
@@ -87,9 +101,9 @@ function changePrompt(changes) {
 function onClick(click) {
   wakeSpeaker();
   const { does, value } = click.target.closest("[data-does]")?.dataset ?? {};
-  if (click.detail > 1 && ONCE_ONLY.includes(does)) return;
-  if (does) HANDLERS[does](value, click);
-  else if (click.target === byId("dialog") && menus.name !== "newGame") HANDLERS.close();
+  if (isSecondTap(click, does)) click.preventDefault();
+  else if (does) HANDLERS[does](value, click);
+  else if (click.target === byId("dialog") && ["menu", "rules"].includes(menus.name)) dismissDialog();
   else if (now.prompt?.lifted != null) changePrompt({ lifted: null });
   drawDialog();
 }
@@ -132,14 +146,6 @@ function placeOf(element) {
   return own ? Number(own.dataset.value) : null;
 }
 
-function onDialogClose() {
-  if (byId("dialog").open) return;
-  const { held } = now;
-  menus.name = null;
-  Object.assign(now, { held: null, hasBegun: true });
-  held?.();
-}
-
 function listen() {
   addEventListener("click", onClick);
   addEventListener("keydown", guardEnter);
@@ -147,7 +153,8 @@ function listen() {
   addEventListener("pointerdown", (press) => (now.isTouching = press.pointerType !== "mouse"));
   addEventListener("resize", draw);
   addEventListener("hashchange", boot);
-  byId("dialog").addEventListener("close", onDialogClose);
+  // The browser closes the dialog by itself on Esc, or on a phone's Back.
+  byId("dialog").addEventListener("close", ({ target }) => menus.name && !target.open && dismissDialog());
   byId("hand").addEventListener("focusin", ({ target }) => {
     if (now.prompt && target.matches(":focus-visible")) changePrompt({ lifted: placeOf(target) });
   });

@@ -1,9 +1,9 @@
-// The buttons beside the table, and the dialogs: the menu and a new game.
+// The buttons beside the table, and the dialogs: the menu, a new game, and the question which game to keep.
 
 const ORDER_SHOWN = { strength: ["weak", "strong", "expert"], speed: ["slow", "normal", "fast", "instant"], language: LANGUAGES };
 
-/** The dialog that is open, the one that opened it, and the new game as it has been chosen so far. */
-const menus = { name: null, before: null, draft: null, chair: 0 };
+/** The dialog that is open, the one that the rules were opened from, and the new game as it has been chosen so far. */
+const menus = { name: null, before: null, draft: null, chair: 0, described: null };
 
 const isOn = (name) => (name === "open" ? isAllOpen() : settings[name]);
 
@@ -31,19 +31,41 @@ function drawTools() {
 }
 
 function openDialog(name) {
-  const { players, length, strength, cast } = settings;
-  const isReturning = menus.name === "rules";
-  if (name === "newGame" && !isReturning) Object.assign(menus, { draft: { players, length, strength, cast: [...cast] }, chair: 0 });
-  Object.assign(menus, { name, before: menus.name });
+  if (name === "newGame" && menus.name !== "rules") {
+    const { players, length, strength, cast } = { ...settings, ...address.game };
+    Object.assign(menus, { draft: { players, length, strength, cast: [...cast] }, chair: 0, described: cast[0] });
+  }
+  Object.assign(menus, { name, before: name === "rules" ? menus.name : null });
   byId("dialog").replaceChildren();
   drawDialog();
   if (!byId("dialog").open) byId("dialog").showModal();
   byId("dialog").querySelector(".body").focus();
 }
 
+function closeDialog() {
+  menus.name = null;
+  byId("dialog").close();
+}
+
+/** What ×, Esc and a tap beside the dialog do. None of them loses anything. */
+function dismissDialog() {
+  if (menus.before) openDialog(menus.before);
+  else if (menus.name === "otherGame") HANDLERS.resumeSaved();
+  else if (!now.hasBegun) HANDLERS.start();
+  else backToTable();
+}
+
+function backToTable() {
+  const { held } = now;
+  now.held = null;
+  closeDialog();
+  focusOnPlay();
+  held?.();
+}
+
 function drawDialog() {
   if (!menus.name) return;
-  const [body, footer] = { menu: menuDialog, newGame: newGameDialog, rules: rulesDialog }[menus.name]();
+  const [body, footer] = { menu: menuDialog, newGame: newGameDialog, rules: rulesDialog, otherGame: otherGameDialog }[menus.name]();
   byId("dialog").className = menus.name;
   show(
     "dialog",
@@ -51,7 +73,7 @@ function drawDialog() {
       "header",
       {},
       html("h2", { id: "dialog-title" }, say(menus.name === "newGame" && !now.hasBegun ? "title" : menus.name)),
-      menus.name !== "menu" && otherLanguage(),
+      ["newGame", "rules"].includes(menus.name) && otherLanguage(),
       button("close", null, { class: "close", "aria-label": say("close") }, "×"),
     ),
     html("div", { class: "body", tabindex: "-1" }, body),
@@ -65,19 +87,26 @@ function otherLanguage() {
 }
 
 function menuDialog() {
+  const lastLog = recall("log");
   return [
     [
       segments("set", "speed", settings.speed),
       segments("set", "language", settings.language),
       html("div", { class: "toggles" }, ["hints", "sound", "noCalls", "autoWin", "open"].map(toggle)),
+      lastLog && logLink("save-last-log", lastLog, say("saveLastLog")),
       html("p", { class: "keys" }, say("keys")),
     ],
     [button("dialog", "rules", {}, say("rules")), button("dialog", "newGame", { class: "primary" }, say("newGame"))],
   ];
 }
 
+function otherGameDialog() {
+  const buttons = [button("replaceSaved", null, {}, say("replaceSaved")), button("resumeSaved", null, { class: "primary" }, say("resumeSaved"))];
+  return [html("p", {}, say("aboutOtherGame")), buttons];
+}
+
 function newGameDialog() {
-  const { draft, chair } = menus;
+  const { draft, chair, described } = menus;
   const nameOf = (id) => (id ? inLanguage(characters[id].name) : say("chance"));
   const picked = draft.cast[chair];
   const chairs = range(draft.players).map((index) =>
@@ -99,7 +128,7 @@ function newGameDialog() {
   return [
     [
       html("div", { class: "chairs" }, chairs),
-      html("div", { class: "roster" }, faces, html("p", { "aria-live": "polite" }, picked ? inLanguage(characters[picked].about) : say("aboutChance"))),
+      html("div", { class: "roster" }, faces, html("p", { "aria-live": "polite" }, described ? inLanguage(characters[described].about) : say("aboutChance"))),
       ["players", "length", "strength"].map((name) => segments("draft", name, draft[name])),
       isUnderWay && html("p", { class: "caution" }, say("endsGame")),
     ],
@@ -107,9 +136,10 @@ function newGameDialog() {
   ];
 }
 
-/** A character that has a chair already changes places with the one in this chair. */
+/** A character that has a chair already changes places with the one in this chair. The next chair's turn comes. */
 function pickCharacter(id) {
   const { draft, chair } = menus;
   if (id && draft.cast.includes(id)) draft.cast[draft.cast.indexOf(id)] = draft.cast[chair];
   draft.cast[chair] = id;
+  Object.assign(menus, { described: id, chair: Math.min(chair + 1, draft.players - 1) });
 }

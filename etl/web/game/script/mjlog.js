@@ -18,7 +18,7 @@ function mjlogOf(game, names, person) {
     [...new TextEncoder().encode(name)].map((byte) => `%${byte.toString(16).padStart(2, "0").toUpperCase()}`).join("");
   const tags = [
     xmlTag("SHUFFLE", { seed: mjlog.seedPrefix + key, ref: "" }),
-    xmlTag("GO", { type: game.rules.bits, lobby: 0 }),
+    xmlTag("GO", { type: game.rules.bits, lobby: 0, site: person === NONE ? null : "selfplay" }),
     xmlTag("UN", {
       ...forFourSeats("n", (seat) => escaped(names[seat])),
       dan: Array(4).fill(0),

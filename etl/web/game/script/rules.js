@@ -4,6 +4,9 @@ function ruleSections() {
   const [three, four] = [build.rules[3].east, build.rules[4].east];
   const both = (field) => [points(three[field]), points(four[field])];
   const [[start3, start4], [target3, target4], [pool3, pool4]] = ["start", "target", "notenPool"].map(both);
+  const [par3, par4] = both("par");
+  const [uma3, uma4] = [three, four].map(({ uma }) => [-uma.reduce((sum, each) => sum + each), ...uma].map((each) => signed(each)).join(" / "));
+  const [oka3, oka4] = [three, four].map(({ par, start, uma }) => ((par - start) * (uma.length + 1)) / 1000);
   return [
     [
       ["The aim", "You hold 13 tiles. On your turn you draw one and discard one. To win, make four sets and a pair, with at least one yaku from the list below. A set is three alike, or a run of three in one suit. Win on your own draw (tsumo) and everyone pays; win on a discard (ron) and its player pays."],
@@ -31,8 +34,12 @@ function ruleSections() {
       ["流局", `ノーテン罰符は場に${pool3}点（四人は${pool4}点）。流し満貫ありです。九種九牌・四槓散了・四家立直・四風連打・三家和了は途中流局で、連荘になります。ダブロンありです。`],
     ],
     [
-      ["The game", `Players start with ${start3} points (${start4} with four). Each is dealer once in an east game, and twice in an east-south game. The dealer stays on after a win, or if tenpai at a draw. The game ends early when someone falls below zero, and goes on for up to one more wind while nobody has ${target3} (${target4} with four). These are Tenhou's rules.`],
-      ["対局の流れ", `${start3}点持ち（四人は${start4}点）。親は和了か聴牌で連荘します。0点未満で飛び終了。誰も${target3}点（四人は${target4}点）に届かなければ、次の場まで延長します。ルールは天鳳に準じます。`],
+      ["The game", `Players start with ${start3} points (${start4} with four). Each is dealer once in an east game, and twice in an east-south game. The dealer stays on after a win, or if tenpai at a draw. The game ends early when someone falls below zero, and goes on for up to one more wind while nobody has ${target3} (${target4} with four). If the last dealer wins or is tenpai, and is then in first place with that much, the game ends there. These are Tenhou's rules.`],
+      ["対局の流れ", `${start3}点持ち（四人は${start4}点）。親は和了か聴牌で連荘します。0点未満で飛び終了。誰も${target3}点（四人は${target4}点）に届かなければ、次の場まで延長します。ラス親が和了か聴牌でこの点数以上のトップなら、そこで終了します（和了止め・聴牌止め）。ルールは天鳳に準じます。`],
+    ],
+    [
+      ["The final result", `Riichi sticks left on the table go to first place. A player's result is their score less ${par3} (${par4} with four), in thousands, plus the uma of their place: ${uma3} (${uma4} with four). First place also gets the oka of ${oka3} (${oka4} with four), so the results add up to zero.`],
+      ["精算", `残った供託はトップが受け取ります。ポイントは${par3}点返し（四人は${par4}点）で、1,000点が1ポイント。ウマは ${uma3}（四人は ${uma4}）で、トップにはオカ${oka3}（四人は${oka4}）が付きます。`],
     ],
     [
       ["Hints", "Shanten is how many tiles you are from tenpai, and useful tiles are those that bring you closer. ★ marks what the expert CPU player would do in your seat. A percentage is the chance of a win after that discard if you drew alone to the end of the round, so the real chance is lower. Hints and CPU players use only what their own seat can see."],

@@ -1,6 +1,6 @@
 // The round's counters and the seats. The same elements make a stack on a phone and a table on a desktop.
 
-const stacked = matchMedia("(max-aspect-ratio: 1/1)");
+const stacked = matchMedia("(aspect-ratio <= 1/1), (height <= 500px)");
 
 /** `room` is a river's width in tiles. Its last row runs on to fill that. */
 const TABLE_RIVER = { columns: 6, rows: 3, room: 10.4 };
@@ -61,7 +61,7 @@ function drawSeat(scene, seat, side) {
       html("span", { class: "who" }, windMark(state.wind), html("b", {}, seatName(seat))),
       html("span", { class: "score" }, points(state.score), html("small", {}, say("places")[state.rank - 1])),
       html("span", { class: "extra" }, kitaCount(state.kita)),
-      html("div", { class: "outlook" }, showsOutlook && drawOutlook(state.outlook)),
+      html("div", { class: "outlook" }, showsOutlook ? drawOutlook(state.outlook) : isOwn && state.outlook.furiten && html("b", { class: "warning" }, say("furiten"))),
     ),
     html(
       "div",

@@ -1,4 +1,4 @@
-// What the browser remembers: the settings, and the game under way. Storage may be absent or damaged.
+// What the browser remembers: the settings, the game under way, and the last log. Storage may be absent or damaged.
 
 const build = pageData.engine;
 const characters = pageData.characters;
@@ -22,17 +22,22 @@ function checksum(text) {
   return [...text].reduce((hash, letter) => Math.imul(hash ^ letter.codePointAt(0), 16777619), 0x811c9dc5);
 }
 
+/** What the browser would not store. It lasts as long as the page. */
+const unstored = new Map();
+
 function remember(name, value) {
   const text = JSON.stringify(value);
   try {
     localStorage.setItem(`mjlog-etl.${name}`, JSON.stringify({ text, checksum: checksum(text) }));
+    unstored.delete(name);
   } catch {
-    // The game goes on without it.
+    unstored.set(name, text);
   }
 }
 
-/** What `remember` stored, or null. */
+/** What `remember` was last given, in any tab, or null. */
 function recall(name) {
+  if (unstored.has(name)) return JSON.parse(unstored.get(name));
   try {
     const stored = JSON.parse(localStorage.getItem(`mjlog-etl.${name}`));
     return checksum(stored.text) === stored.checksum ? JSON.parse(stored.text) : null;
@@ -41,8 +46,8 @@ function recall(name) {
   }
 }
 
-/** Only those that the person has set, so that the language follows the browser until then. */
-const chosenSettings = { ...recall("settings") };
+/** Only those that the person has set are stored, so that the language follows the browser until then. */
+const chosenSettings = recall("settings") ?? {};
 
 const settings = {
   ...Object.fromEntries(
@@ -54,10 +59,14 @@ const settings = {
   cast: range(4).map((chair) => Object.keys(characters).find((id) => id === chosenSettings.cast?.[chair]) ?? null),
 };
 
+/** The one way to write a setting. It outranks the address, and leaves alone what another tab has set. */
 function changeSettings(changes) {
   Object.assign(settings, changes);
-  remember("settings", Object.assign(chosenSettings, changes));
+  remember("settings", { ...recall("settings"), ...changes });
+  dropFromAddress(...Object.keys(changes));
 }
+
+let address = readAddress();
 
 /** The options after the `#`. `game` holds those that choose a game; a bad value is left out. */
 function readAddress() {
@@ -73,4 +82,5 @@ function dropFromAddress(...names) {
   const parts = location.hash.slice(1).split("&");
   const kept = parts.filter((part) => !names.includes(part.split("=")[0]));
   if (kept.length < parts.length) history.replaceState(null, "", `#${kept.join("&")}`);
+  address = readAddress();
 }
