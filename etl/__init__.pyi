@@ -22,6 +22,7 @@ from .selfplay.simulate import simulate as simulate
 from .store.read.dataset import Dataset as Dataset
 from .store.read.dataset import load as load
 from .web.review.report import review as review
+from .web.viewer.link import link as link
 from .web.viewer.page import Replay as Replay
 from .web.viewer.view import view as view
 

@@ -1,7 +1,7 @@
 """The review as a page: the viewer's replay, with the judgements added."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from etl.web.review.judges import DISAGREEMENT, POINTS, SCORE, Verdicts
 from etl.web.viewer.page import Listing, Replay, describe_choice, names_of, next_discard
 from etl.web.viewer.steps import Json
 
-TOSS_UP = 100  # points
+_TOSS_UP = 100  # points
 _LISTED = 10
 
 _EXPERT = (
@@ -25,45 +25,56 @@ _SIMPLE = (
 )
 _UNKNOWN = "It is your own policy, so its strength is not known here: mjlog-etl arena measures it."
 _UNITS = {
-    POINTS: f"Costs are its estimates, in points. Under {TOSS_UP} is a toss-up.",
+    POINTS: f"Costs are its estimates, in points. Under {_TOSS_UP} is a toss-up.",
     SCORE: "Costs are differences in its own scores.",
     DISAGREEMENT: "It gives no scores, so differences are listed in the order of play.",
 }
 
 
-def review_page(
-    game: Json, seat: int, table: pd.DataFrame, verdicts: Verdicts, policy: object, is_cpu: bool
-) -> Replay:
-    """`game` is the viewer's description of it, and `table` has a row for each verdict."""
-    is_costly = table["loss"] >= TOSS_UP if verdicts.unit == POINTS else table["loss"] > 0
-    costly = table[is_costly].sort_values("loss", ascending=False, kind="stable")
-    strength = _UNKNOWN if not is_cpu else _EXPERT if verdicts.unit == POINTS else _SIMPLE
-    review = {
-        "seat": seat,
+class Review(NamedTuple):
+    seat: int
+    table: pd.DataFrame  # a row for each verdict
+    verdicts: Verdicts
+    repeats: list[int]  # the rows whose dama is charged in another
+    riichi_tiles: dict[int, str]  # by row, where only the judge would declare
+
+
+def review_page(game: Json, review: Review, policy: object, is_cpu: bool) -> Replay:
+    """`game` is the viewer's description of it."""
+    losses, unit = review.table["loss"], review.verdicts.unit
+    costly = losses[losses >= _TOSS_UP if unit == POINTS else losses > 0]
+    costliest = costly.sort_values(ascending=False, kind="stable").index
+    strength = _UNKNOWN if not is_cpu else _EXPERT if unit == POINTS else _SIMPLE
+    data = {
+        "seat": review.seat,
         "judge": _name_of(policy),
-        "about": f"{strength} {_UNITS[verdicts.unit]}",
-        "unit": verdicts.unit,
+        "about": f"{strength} {_UNITS[unit]}",
+        "unit": unit,
         "decisions": [
-            _decision_of(game, row, losses) | {"isCostly": bool(is_costly[index])}
-            for index, (row, losses) in enumerate(
-                zip(table.to_dict("records"), verdicts.losses, strict=True)
-            )
+            _decision_of(game, review, index, row) | {"isCostly": index in costly.index}
+            for index, row in enumerate(review.table.to_dict("records"))
         ],
-        "costliest": costly.index[: None if verdicts.unit == DISAGREEMENT else _LISTED].tolist(),
+        "costliest": costliest[: None if unit == DISAGREEMENT else _LISTED].tolist(),
     }
     listing = Listing(
         f"{names_of(game)} · mahjong review",
         read_assets("etl.web.review", "review.js"),
-        {"review": review, "opensOnList": True},
+        {"review": data, "opensOnList": True},
     )
-    return Replay([game], {"round": 0, "event": 0, "seat": seat, "hidden": True}, listing)
+    return Replay([game], {"round": 0, "event": 0, "seat": review.seat, "hidden": True}, listing)
 
 
-def _decision_of(game: Json, row: dict[Any, Any], losses: np.ndarray) -> Json:
+def _decision_of(game: Json, review: Review, index: int, row: dict[Any, Any]) -> Json:
     round_, event = row["round_index"], row["event_index"]
-    riichi_tile = next_discard(game["rounds"][round_], event) if row["action"] == "riichi" else ""
-    return {"round": round_, "event": event, "seat": row["seat"], "chosen": row["action"]} | {
-        "options": _options_of(losses, row["best"], riichi_tile)
+    played_tile = next_discard(game["rounds"][round_], event) if row["action"] == "riichi" else ""
+    riichi_tile = review.riichi_tiles.get(index, played_tile)
+    return {
+        "round": round_,
+        "event": event,
+        "seat": review.seat,
+        "chosen": row["action"],
+        "isRepeat": index in review.repeats,
+        "options": _options_of(review.verdicts.losses[index], row["best"], riichi_tile),
     }
 
 

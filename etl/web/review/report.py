@@ -1,27 +1,33 @@
 """A review: choosing the game and the seat, and the table of the result."""
 
+import logging
 import os
 import unicodedata
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from etl.encoding.history import history_size
 from etl.errors import UsageError
 from etl.fs.paths import page_path
 from etl.mahjong.actions import ACTIONS
+from etl.mahjong.tiles import NONE
+from etl.ml.evaluation.judging import decisions_of_seat
 from etl.referee.policy import Policy
 from etl.referee.seating import player_of
 from etl.sources.scan import Inputs
 from etl.store.read.dataset import Dataset
 from etl.tables.played import GameTables
-from etl.web.review.judges import judge
-from etl.web.review.page import review_page
-from etl.web.review.questions import find_questions
+from etl.web.review.judges import Verdicts, judge
+from etl.web.review.page import Review, review_page
+from etl.web.review.riichi import MissedRiichi
 from etl.web.viewer.find import find_game
 from etl.web.viewer.game import checked_rows, describe_game
 from etl.web.viewer.view import checked_seat, own_seat
+
+_log = logging.getLogger(__name__)
 
 
 def review(
@@ -47,8 +53,9 @@ def review(
     keep_partial: if false, refuse a log that stops before the end of its game.
     out: also write the review as an HTML page, to this file.
 
-    The columns are `game_id round_index event_index seat action best agrees loss`, and
-    `attrs["unit"]` is the unit of `loss`: "points", "score" or "disagreement".
+    The columns are `game_id round_index event_index seat discard_event_index action best agrees
+    loss`, and `attrs["unit"]` is the unit of `loss`: "points", "score" or "disagreement". A hand
+    that stays dama against the judge has a loss only on the costliest such turn.
 
     Raises UsageError if the game, the seat or the policy is not found, or the policy's answer is
     not legal; LogError for a log that is refused; DatasetError for a dataset that lacks tables.
@@ -58,28 +65,38 @@ def review(
     path = None if out is None else page_path(out)
     judged_by, size = player_of(policy), history_size(history)
     tables = find_game(inputs, game, keep_partial)
-    game_id = checked_rows(tables)["games"][0]["game_id"]
+    (about,) = checked_rows(tables)["games"]
     seat = _seat_of(tables, game, player) if seat is None else checked_seat(seat, tables)
-    questions = find_questions(tables.played, seat)
-    verdicts = judge(questions, judged_by, size)
-    items, actions = questions.items, questions.items["decision"]["action"]
+    if not about["complete"]:
+        _log.warning("The log holds only part of a game, so only its whole rounds are reviewed.")
+    labels, situations = decisions_of_seat(tables.played, seat)
+    verdicts = judge(situations, judged_by, size)
+    table = _table_of(about["game_id"], labels, verdicts)
+    missed = MissedRiichi(situations, labels["action"], verdicts.best)
+    repeats = missed.repeats(table)
+    table.loc[repeats, "loss"] = 0.0
+    if path is not None:
+        review = Review(seat, table, verdicts, repeats, missed.discards(judged_by, size))
+        review_page(describe_game(tables), review, policy, isinstance(judged_by, str)).save(path)
+    return table
+
+
+def _table_of(game_id: str, labels: NDArray[Any], verdicts: Verdicts) -> pd.DataFrame:
+    actions, discards = labels["action"], labels["discard_event_index"].astype(np.int32)
     table = pd.DataFrame(
         {
             "game_id": game_id,
-            "round_index": items["round_index"].astype(np.int16),
-            "event_index": items["event_index"].astype(np.int16),
-            "seat": np.int8(seat),
+            "round_index": labels["job"].astype(np.int32),
+            "event_index": labels["event_index"].astype(np.int32),
+            "seat": labels["seat"].astype(np.int32),
+            "discard_event_index": pd.arrays.IntegerArray(discards, discards == NONE),
             "action": pd.Categorical.from_codes(actions, pd.Index(ACTIONS)),
             "best": pd.Categorical.from_codes(verdicts.best, pd.Index(ACTIONS)),
             "agrees": actions == verdicts.best,
-            "loss": verdicts.losses[np.arange(len(items)), actions],
+            "loss": verdicts.losses[np.arange(len(labels)), actions],
         }
     )
     table.attrs["unit"] = verdicts.unit
-    if path is not None:
-        review_page(
-            describe_game(tables), seat, table, verdicts, policy, isinstance(judged_by, str)
-        ).save(path)
     return table
 
 

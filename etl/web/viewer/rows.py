@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from etl.errors import UsageError
-from etl.web.viewer.find import is_game_id
+from etl.web.viewer.sought import is_game_id
 from etl.web.viewer.steps import Json
 
 MOST_ROWS = 200

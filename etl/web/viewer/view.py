@@ -7,12 +7,13 @@ from etl.errors import UsageError, whole_number
 from etl.sources.scan import Inputs
 from etl.store.read.dataset import Dataset
 from etl.tables.played import GameTables
-from etl.web.viewer.find import SeveralGamesError, find_game, find_games
+from etl.web.viewer.find import find_games
 from etl.web.viewer.game import describe_game
 from etl.web.viewer.listing import compares_choices, list_rows
 from etl.web.viewer.page import Replay
 from etl.web.viewer.position import position_of, seat_in_name
 from etl.web.viewer.rows import MOST_ROWS, RowKeys, rows_of
+from etl.web.viewer.sought import SeveralGamesError, Sought
 from etl.web.viewer.steps import Json
 
 
@@ -46,12 +47,7 @@ def view(
     rows = [RowKeys({})] if row is None else rows_of(row)
     if game is not None and any("game_id" in each.named for each in rows):
         raise UsageError("The row names its game already, so leave out game=.")
-    try:
-        found = games_of(inputs, rows, game, keep_partial)
-    except SeveralGamesError:
-        if row is None or game is not None:
-            raise
-        raise UsageError("This row does not say which game it is in. Load game_id too.") from None
+    found = games_of(inputs, rows, game, keep_partial)
     rounds = _rounds_of(rows, found) if len(rows) > 1 else {}
     games = {id_: describe_game(tables, rounds.get(id_)) for id_, tables in found.items()}
     placed: list[tuple[Json, Json]] = []
@@ -70,11 +66,15 @@ def games_of(
 ) -> dict[Any, GameTables]:
     """By the rows' `game_id`, in their order. Rows that have none are in the one game meant."""
     ids = list(dict.fromkeys(each.named.get("game_id") for each in rows))
-    if len(ids) == 1:
-        return {ids[0]: find_game(inputs, ids[0] or game, keep_partial)}
-    if None in ids:
+    if None in ids and len(ids) > 1:
         raise UsageError("Some of these rows have no game_id, so their game cannot be told.")
-    return find_games(inputs, list(map(str, ids)), keep_partial)
+    sought = Sought.named(ids[0] or game) if len(ids) == 1 else Sought(tuple(map(str, ids)))
+    try:
+        return dict(zip(ids, find_games(inputs, sought, keep_partial), strict=True))
+    except SeveralGamesError:
+        if game is not None or not (rows[0].named or rows[0].unnamed):
+            raise
+        raise UsageError("This row does not say which game it is in. Load game_id too.") from None
 
 
 def _rounds_of(rows: list[RowKeys], found: dict[Any, GameTables]) -> dict[Any, set[int]]:

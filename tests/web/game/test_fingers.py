@@ -281,7 +281,8 @@ def test_furiten_shows_without_hints(sit):
 SMALLEST = """(() => {
     const shown = (selector) => all(selector).filter((each) => each.checkVisibility());
     const hasWords = (each) => [...each.childNodes].some((node) => node.nodeValue?.trim());
-    const sizes = shown("body *").filter(hasWords).map((each) => parseFloat(getComputedStyle(each).fontSize));
+    const sizeOf = (each) => parseFloat(getComputedStyle(each).fontSize);
+    const sizes = shown("body *").filter(hasWords).map(sizeOf);
     const buttons = shown("button:not(.own), a").map((each) => each.offsetHeight);
     return [Math.min(...sizes), Math.min(...buttons)];
 })()"""

@@ -27,6 +27,11 @@ def test_each_free_decision_has_a_row(log):
     table = etl.review(log, seat=1)
     columns = ["game_id", *PLACE, "seat", "action"]
     assert table[columns].to_numpy().tolist() == decisions[columns].to_numpy().tolist()
+    discards = table.merge(
+        etl.read(log, "turns"), left_on=["round_index", "discard_event_index"], right_on=PLACE
+    )
+    assert discards["action"].tolist() == [f"discard:{tile}" for tile in discards["discard"]]
+    assert len(discards) == table["action"].str.startswith("discard").sum()
     assert all(
         best in legal.split() for best, legal in zip(table["best"], decisions["legal"], strict=True)
     )
@@ -61,15 +66,42 @@ def test_a_policy_is_shown_what_the_feed_shows_and_its_scores_give_the_loss(tmp_
         assert np.array_equal(values, fed[name][fed["seat"] == 2]), name
     last_legal = [np.flatnonzero(mask)[-1] for mask in seen["mask"]]
     assert table["best"].tolist() == [ACTIONS[action] for action in last_legal]
-    assert table["loss"].tolist() == ((last_legal - table["action"].cat.codes) / 2).tolist()
+    losses, is_charged = (last_legal - table["action"].cat.codes) / 2, table["best"] != "riichi"
+    assert table["loss"][is_charged].tolist() == losses[is_charged].tolist()
     assert table.attrs["unit"] == "score"
 
 
 @pytest.mark.parametrize("policy", ["fast", lambda batch: batch["mask"].argmax(axis=1)])
 def test_a_judge_without_scores_counts_disagreements(policy):
     table = etl.review(FOUR, seat=0, policy=policy)
-    assert table["loss"].tolist() == (~table["agrees"]).tolist()
+    charged = table[table["best"] != "riichi"]
+    assert charged["loss"].tolist() == (~charged["agrees"]).tolist()
     assert 0 < table["loss"].mean() < 1 and table.attrs["unit"] == "disagreement"
+
+
+def always_riichi(batch):
+    return by_number(batch) + 1000 * (np.array(ACTIONS) == "riichi")
+
+
+def test_a_hand_kept_dama_is_charged_once(sample_dataset):
+    decisions = etl.load(sample_dataset, "decisions")
+    turns = etl.load(sample_dataset, "turns", ["game_id", *PLACE, "shanten"])
+    dama = decisions[decisions["legal"].str.contains("riichi")].merge(
+        turns[turns["shanten"] == 0].rename(columns={"event_index": "discard_event_index"}),
+        on=["game_id", "round_index", "discard_event_index"],
+    )
+    hand = ["game_id", "seat", "round_index"]
+    kept = max((turns for _, turns in dama.groupby(hand, observed=True)), key=len)
+    game, seat = kept["game_id"].iloc[0], kept["seat"].iloc[0]
+    table = etl.review(sample_dataset, game=game, seat=seat, policy=always_riichi)
+    table = table.merge(kept[PLACE])
+    assert len(table) > 2 and set(table["best"]) == {"riichi"}
+    assert (table["loss"] > 0).sum() == 1
+
+
+def test_no_page_is_built_unless_one_is_asked_for(monkeypatch):
+    monkeypatch.delattr("etl.web.viewer.game.RoundWriter")
+    assert len(etl.review(FOUR, seat=0)) > 0
 
 
 def test_the_seat_comes_from_the_players_name_or_the_files(tmp_path):

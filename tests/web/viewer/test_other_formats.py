@@ -1,5 +1,7 @@
 """Games that come as Tenhou's JSON or as mjai, those of Mahjong Soul among them."""
 
+import json
+
 import pytest
 
 import etl
@@ -27,6 +29,27 @@ def test_a_game_is_one_game_in_all_its_formats_and_mjlog_is_shown(tmp_path):
     replays = [etl.view(saved(tmp_path / name, text)) for name, text in logs.items()]
     assert endings_of(replays[0]) == endings_of(replays[1]) == endings_of(replays[2])
     assert etl.view(tmp_path).html == replays[1].html
+
+
+def test_the_copy_shown_and_its_id_are_those_that_a_conversion_keeps(tmp_path):
+    (logs := tmp_path / "logs").mkdir()
+    saved(logs / f"{LOG_ID}.jsonl", as_mjai(THREE))
+    saved(logs / "cut.xml", THREE[: THREE.rindex("<INIT") + 30])
+    saved(logs / "whole.xml", THREE)
+    etl.convert(logs, tmp_path / "data", keep_partial=True, workers=1, quiet=True)
+    expected = etl.view(tmp_path / "data")
+    assert expected.game_id == LOG_ID
+    assert etl.view(logs).html == etl.view(logs, game=LOG_ID).html == expected.html
+    assert etl.view(tmp_path / "data", game=str(logs / "whole.xml")).html == expected.html
+
+
+def test_what_a_log_does_not_say_is_not_shown(open_replay, tmp_path):
+    events = [json.loads(line) for line in as_mjai(FOUR).splitlines()]
+    bare = [{"type": "start_game"}, *events[1:-1], {"type": "end_game"}]
+    log = saved(tmp_path / "bare.jsonl", "\n".join(map(json.dumps, bare)))
+    assert etl.read(log, "players")["final_points"].isna().all()
+    tab = open_replay(etl.view(log).html, "round=99&event=999")
+    assert [row["change"] for row in tab.read()["result"]["rows"]] == [None] * 4
 
 
 def test_a_game_is_found_in_a_file_of_many_and_by_the_id_inside_it(tmp_path):
