@@ -46,7 +46,8 @@ def read(text: bytes) -> Sketch:
     """Raises LogError if the text is broken or hides tiles. This checks no move."""
     if not text.isascii():
         decode(text)
-    reader, unit, review = _Reader(), "line", {}
+    reader, unit = _Reader(), "line"
+    review: dict[str, Any] = {}
     if not _starts_with_event(text):
         (text, review), unit = _one_event_a_line(text), "event"
     try:

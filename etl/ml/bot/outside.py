@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,7 +25,7 @@ class BotSeats:
     """
 
     def __init__(self, players: Sequence[object], timeout: float) -> None:
-        if not isinstance(timeout, Real) or not 0 < timeout < math.inf:
+        if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
             raise UsageError(f"timeout must be a number of seconds above 0, not {timeout!r}.")
         self._players, self._timeout = players, timeout
         self._playing: dict[int, dict[int, BotSeat]] = {}  # by game, and then by seat
