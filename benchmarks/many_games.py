@@ -8,12 +8,13 @@ every round, and never for the dealer, since no format but mjlog says which tile
 
 import argparse
 import io
+import math
 import re
 import sqlite3
 import tarfile
 import zipfile
 from contextlib import ExitStack, closing
-from itertools import count, islice, pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from benchmarks.plain_replay import log_files, read_log
@@ -31,6 +32,8 @@ class Template:
 
     def __init__(self, log):
         self._rounds = [_swappable(text) for text in re.split(rb"(?=<INIT )", log)]
+        choices = (math.prod(len(dealt) for _, dealt in seats) for _, seats in self._rounds)
+        self.variants = math.lcm(*choices)
 
     def variant(self, number):
         texts = []
@@ -62,7 +65,12 @@ def _swappable(text):
 def distinct_games(logs, games):
     """The name and the gzip bytes of each. One with a Tenhou id keeps its hour and its rules."""
     templates = [(find_log_id(path.name), Template(read_log(path))) for path in log_files(logs)]
-    variants = ((id_, each.variant(number)) for number in count() for id_, each in templates)
+    variants = (
+        (log_id, template.variant(number))
+        for number in range(games)
+        for log_id, template in templates
+        if number < template.variants
+    )
     for serial, (log_id, log) in enumerate(islice(variants, games)):
         stem = f"{log_id.text[:-8] if log_id else 'game-'}{serial:08x}"
         yield f"{stem}.mjlog", fast_zlib.compress(log, 1, 31)
