@@ -130,7 +130,7 @@ class _Run:
             compile_conversion(options.tables)  # once, and where the user is told of it
         count = 1 if is_small else options.workers or cores()
         workers = pool.enter_context(open_workers(count, options.scheduler))
-        writer.map = workers.map
+        writer.use_workers(workers.map)
         in_reach = workers.agree_on(partial(look_at, list(map(str, paths)), os.getcwd()))
         lister = Lister(workers, writer.folder, self._only_new, summary.expect, in_reach)
         shards = batching.cut_into_shards(lister.work_in(chain(first, new)))

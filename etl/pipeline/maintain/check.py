@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from etl.fs.folder import Folder
+from etl.fs.folder import STAGING, Folder
 from etl.fs.lock import is_locked
 from etl.parallel import cores, on_threads
 from etl.progress import with_progress
@@ -23,7 +23,7 @@ def check_dataset(folder: Folder) -> dict[str, Any]:
     while True:  # until no commit has come between the manifest and the listing
         present = recover_manifest(folder)
         loose = _loose_ends(folder, present)
-        is_writing = is_locked(folder)
+        is_writing = _is_being_written(folder)
         if is_writing or not loose or recover_manifest(folder).next_part == present.next_part:
             break
     replaced = claim.unlisted(present, problems)
@@ -37,6 +37,11 @@ def check_dataset(folder: Folder) -> dict[str, Any]:
         "writing": is_writing,
         "problems": [{"file": path, "problem": cause} for path, cause in problems.items()],
     }
+
+
+def _is_being_written(folder: Folder) -> bool:
+    """Trying the lock touches its file, so that waits for another sign of a run."""
+    return (not folder.is_local or STAGING in folder.entries()) and is_locked(folder)
 
 
 def _loose_ends(folder: Folder, manifest: Manifest) -> dict[str, str]:

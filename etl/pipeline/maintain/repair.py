@@ -53,12 +53,15 @@ def repair(folder: Folder, allow_loss: bool = False) -> list[str]:
         orphans, unknown = claim.sort_unlisted(folder, manifest, parts)
         manifest.next_part = max([manifest.next_part, *(claim.number_in(p) + 1 for p in parts)])
         mender = _Mender(Transaction(folder, manifest, confirm), done)
+        is_staging_new = folder.make(STAGING)
         try:
             lost = mender.mend(unknown, damaged_parts(folder, manifest))
             if lost and not allow_loss:
                 raise _refusal(folder, lost, mender.causes_of_loss)
         except BaseException:
             mender.transaction.abandon()
+            if is_staging_new:  # or else it has the journal of a stopped run
+                folder.clear(STAGING)
             raise
         strays = [path for path in files if not claim.number_in(path)]
         done += [f"moved {path} to {claim.SET_ASIDE}, since it is no part" for path in strays]
@@ -68,7 +71,7 @@ def repair(folder: Folder, allow_loss: bool = False) -> list[str]:
         has_new_files = bool(done) and bool(mender.transaction.commit())
         folder.clear(STAGING)
     if has_new_files and manifest.format_version < FORMAT_VERSION:
-        upgrade(folder, quiet=True)  # type: ignore[arg-type]
+        upgrade(str(folder), quiet=True)
         done.append(f"upgraded it to format version {FORMAT_VERSION}, like the files made again")
     return done
 
@@ -108,7 +111,6 @@ class _Mender:
 
     def mend(self, unknown: list[str], damaged: dict[str, str]) -> int:
         """Returns how many games leave the dataset."""
-        self._folder.make(STAGING)
         listed = self._count_games()
         damaged = damaged | self._list_again(unknown)
         relisted = self._count_games() - listed

@@ -88,7 +88,9 @@ def _catch_up_on_games(ledger: Ledger, folder: Folder, manifest: Manifest) -> No
     for name in with_progress(new, len(new), "indexing") if new else ():
         _index_games(ledger, folder, manifest, name)
     is_lost = """SELECT 1 FROM former AS old WHERE NOT EXISTS (SELECT 1 FROM games AS new
-        WHERE new.play_id = old.play_id AND old.digest IN (new.digest, x''))"""
+        WHERE (new.play_id = old.play_id OR new.game_id = old.game_id)
+        AND (old.digest IN (new.digest, x'') OR (new.complete, new.rounds, -new.format_rank)
+            > (old.complete, old.rounds, -old.format_rank)))"""
     if ledger.db.execute(is_lost).fetchone():  # any input may be a copy of what is gone
         ledger.forget_inputs()
 

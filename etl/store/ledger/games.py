@@ -62,12 +62,10 @@ class GameIndex:
         rivals = {row[0]: self.stored_copy(row) for row in {row[0]: row for row in rows}.values()}
         places = list(range(len(copies)))
         if are_all_whole:  # nearly all have no copy, which a count shows
-            marks = Counter(
-                [*ids, *plays, *rivals, *(each.copy.play_id for each in rivals.values())]
-            )
+            marks = Counter([*ids, *plays, *rivals, *(row[1] for row in rows)])
             places = [
                 place
-                for place, copy in enumerate(copies)
+                for place, copy in enumerate(copies if len(marks) < 2 * len(copies) or rows else ())
                 if marks[copy.game_id] > 1
                 or marks[copy.play_id] > 1
                 or (copy.has_log_id and copy.fingerprint in marks)
@@ -85,7 +83,7 @@ class GameIndex:
         (last,) = self._db.execute("SELECT coalesce(max(rowid), 0) FROM games").fetchone()
         self._db.executemany(
             "INSERT OR IGNORE INTO games VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)",
-            [(*copy[:_FIELDS], part, first_part) for copy, part, first_part in games],
+            [_row_of(*game) for game in games],
         )
         if self._has_rounds():
             self._index_rounds(after=last)
@@ -120,6 +118,25 @@ class GameIndex:
             for round_hash in rounds_in(own + outdone)
         )
         self._db.executemany("INSERT OR IGNORE INTO rounds VALUES (?, ?)", rows)
+
+
+def _row_of(copy: Copy, part: int, first_part: int) -> tuple[Any, ...]:
+    """sqlite3 binds a bytearray or an int much faster than bytes or a bool."""
+    return (
+        copy.game_id,
+        copy.play_id,
+        int(copy.complete),
+        copy.rounds,
+        bytearray(copy.round_hashes),
+        copy.format_rank,
+        copy.source,
+        copy.key,
+        bytearray(copy.digest),
+        int(copy.has_lent_id),
+        bytearray(copy.outdone_rounds),
+        part,
+        first_part,
+    )
 
 
 def ids_after(contest: Contest, copies: Sequence[Copy]) -> list[str | None]:

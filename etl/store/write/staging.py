@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from etl.fs.folder import STAGING, Folder
 from etl.store.columns import Columns
 from etl.store.copies import KeptCopies
-from etl.store.ledger.entries import Entry, copies_in
+from etl.store.ledger.entries import Entry, copies_in, error_row
 from etl.store.ledger.games import LedgerView
 from etl.store.manifest import Manifest, Part
 
@@ -19,10 +19,21 @@ NewIds = Mapping[str, str | None]
 """By a game's id: its new id, or None to take it out."""
 
 
+Rows = list[tuple[Any, ...]]
+
+
+class StagedRefusals(NamedTuple):
+    """A file of `errors`. The writer takes it if the ledger comes to the same rows."""
+
+    rows: Rows
+    file: Part
+
+
 class StagedPart(NamedTuple):
     files: dict[str, Part]  # by table; one with no rows has no file
     ids: list[str | None]  # of each game, as it was written; None if it was sure to lose
     digests: list[bytes]
+    refusals: StagedRefusals | None = None
 
 
 @dataclass(frozen=True)
@@ -70,7 +81,10 @@ class Staging:
                 rows = keep_rows(rows, np.repeat(kept, rows_per_game[name]))
             return self.write_table(name, change_games(name, rows, renamed) if renamed else rows)
 
-        return StagedPart(dict(zip(names, map_(write, names), strict=True)), ids, digests)
+        files = dict(zip(names, map_(write, names), strict=True))
+        rows = [error_row(entry) for entry in entries if entry.error]
+        refusals = StagedRefusals(rows, self.write_rows(("errors", rows))) if rows else None
+        return StagedPart(files, ids, digests, refusals)
 
     def change_games(self, job: tuple[Mapping[str, Part], NewIds]) -> dict[str, Part]:
         """Write the files of a part again, with some of its games renamed or taken out."""
@@ -82,6 +96,12 @@ class Staging:
             rows = read_part(self.folder, table, file, self.columns[table])
             changed |= self.write_tables({table: change_games(table, rows, new_ids)})
         return changed
+
+    def write_rows(self, job: tuple[str, Rows]) -> Part:
+        """A table's name, and plain values in the order of its columns."""
+        from etl.tables.schema import table_from_rows
+
+        return self.write_table(job[0], table_from_rows(*job))
 
     def write_tables(self, tables: Mapping[str, "pa.Table"]) -> dict[str, Part]:
         return {table: self.write_table(table, rows) for table, rows in tables.items() if len(rows)}

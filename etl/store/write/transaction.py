@@ -13,9 +13,9 @@ A stop at any moment leaves a whole dataset, and the journal tells which files a
 
 import json
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from etl.fs.folder import STAGING, Folder
 from etl.store.card import write_card
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 _JOURNAL = f"{STAGING}/journal.json"
 _NEXT_BACKUP, _NEXT_MANIFEST = f"{STAGING}/next-backup.json", f"{STAGING}/next-manifest.json"
 
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
 
 class Transaction:
     def __init__(self, folder: Folder, manifest: Manifest, confirm: Callable[[], None]) -> None:
@@ -36,6 +38,9 @@ class Transaction:
         self.added: dict[str, Part] = {}  # by their path to be: the files in the staging folder
         self.dropped: list[str] = []
         self.is_committing = self.has_committed = False
+        self.map: Map = map
+        """Runs the jobs that write files. On workers, they spare this process loading pyarrow."""
+
         self._confirm = confirm
 
     @property
@@ -104,16 +109,12 @@ class Transaction:
 
     def _stand_in_for_empty_tables(self) -> None:
         """A table with no rows has a file with none, so that other tools see its columns."""
-        stand_ins = {}
         for table, files in self.manifest.parts.items():
-            if not files:
-                from etl.tables.schema import schema_of
-
-                stand_ins[table] = self.staging.write_table(table, schema_of(table).empty_table())
-            elif len(files) > 1 and not files[first := next(iter(files))]:
+            if len(files) > 1 and not files[first := next(iter(files))]:
                 self.drop(table, first)
-        if stand_ins:
-            self.add(self.new_number(), stand_ins)
+        if empty := [table for table, files in self.manifest.parts.items() if not files]:
+            stand_ins = self.map(self.staging.write_rows, [(table, []) for table in empty])
+            self.add(self.new_number(), dict(zip(empty, stand_ins, strict=True)))
 
 
 def orphans_of_a_stop(folder: Folder) -> set[str]:

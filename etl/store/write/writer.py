@@ -4,7 +4,7 @@ The manifest is written before the ledger is committed, so the ledger can only f
 `catching_up.py` mends that.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
@@ -28,8 +28,8 @@ from etl.store.manifest import (
     write_manifest,
 )
 from etl.store.write import claim
-from etl.store.write.staging import StagedPart, Staging
-from etl.store.write.transaction import Transaction
+from etl.store.write.staging import StagedPart, StagedRefusals, Staging
+from etl.store.write.transaction import Map, Transaction
 
 _PARTS_PER_DELAY = 200  # a long manifest is written less often, so that its cost stays flat
 
@@ -102,13 +102,11 @@ class Writer:
         self.is_replacing = overwrite and bool(sizes)
         """An old dataset stays whole, and nothing is published, until the run has ended."""
 
-        self.map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]] = map
-        """Runs the jobs that write parts again. Set it to have workers do that."""
-
         if self.is_replacing:
             self.transaction.dropped += sizes
         self._is_unborn = stored is None and not sizes
         self._staged: dict[int, dict[str, Part]] = {}  # the parts that are not published yet
+        self._staged_refusals: dict[int, StagedRefusals | None] = {}
         self._edits: dict[int, _Edits] = {}  # by part
         self._file = LedgerFile(folder, self._prepare)
         self.ledger = self._file.ledger
@@ -124,12 +122,16 @@ class Writer:
         view = None if self.is_replacing else self._file.view()
         return Staging.of(self.folder, self.manifest, view)
 
+    def use_workers(self, map_: Map) -> None:
+        """Have them write the files that a commit needs."""
+        self.transaction.map = map_
+
     def commit(self, entries: list[Entry], staged: StagedPart | None) -> Changes:
         assert self.manifest.format_version == FORMAT_VERSION, "it must be upgraded first"
-        files, written_ids, digests = staged or StagedPart({}, [], [])
+        files, written_ids, digests, refusals = staged or StagedPart({}, [], [])
         number = self.transaction.new_number()
         changes = self.ledger.record(entries, number, digests, written_ids)
-        self._staged[number] = files
+        self._staged[number], self._staged_refusals[number] = files, refusals
         edits = [
             (number, written, final)
             for written, final in zip(written_ids, changes.ids, strict=True)
@@ -217,9 +219,8 @@ class Writer:
             parts[number] = {}
             if list(new_ids.values()).count(None) < files["games"].rows:
                 jobs[number] = (files, new_ids)
-        if jobs:
-            changed = self.map(transaction.staging.change_games, list(jobs.values()))
-            parts.update(zip(jobs, changed, strict=True))
+        changed = transaction.map(transaction.staging.change_games, list(jobs.values()))
+        parts.update(zip(jobs, changed, strict=True))
         self.folder.remove(superseded)
         for number, files in parts.items():
             transaction.add(number, files)
@@ -227,15 +228,21 @@ class Writer:
 
     def _rewrite_errors(self) -> None:
         transaction, refusals = self.transaction, self.ledger.refusals
+        jobs = {}
         for part in sorted(refusals.changed_parts):
-            from etl.tables.schema import table_from_rows
-
             if name := transaction.name_of("errors", part):
                 transaction.drop("errors", name)
             refusals.renumber(part, number := transaction.new_number())
-            rows = table_from_rows("errors", refusals.rows_of(number))
-            transaction.add_rows(number, {"errors": rows})
+            rows, staged = refusals.rows_of(number), self._staged_refusals.get(part)
+            if staged and staged.rows == rows:
+                transaction.add(number, {"errors": staged.file})
+            elif rows:
+                jobs[number] = ("errors", rows)
+        files = transaction.map(transaction.staging.write_rows, list(jobs.values()))
+        for number, file in zip(jobs, files, strict=True):
+            transaction.add(number, {"errors": file})
         refusals.changed_parts.clear()
+        self._staged_refusals.clear()
 
 
 def _stored_manifest(folder: Folder, may_be_lost: bool) -> Manifest | None:
