@@ -203,35 +203,35 @@ class KeptCopies:
     def _marks(self, copy: Copy) -> list[str | int]:
         return [copy.play_id] if self._are_all_whole else [copy.play_id, *_known_rounds(copy)]
 
-    def add_all(self, copies: Sequence[Copy]) -> "Settlement":
+    def add_all(self, copies: Sequence[Copy]) -> "Standings":
         """Add these in order, and say what has become of them and of the earlier ones."""
-        settlement = Settlement([], [None] * len(copies), {})
+        standings = Standings([], [None] * len(copies), {})
         places: dict[str, int] = {}  # of the new copies that are kept, by their present id
         first_ids: dict[str, str] = {}  # of earlier copies that have changed, by their present id
 
         def move(old_id: str, new_id: str | None) -> None:
             if old_id in places:
-                settlement.ids[place := places.pop(old_id)] = new_id
+                standings.ids[place := places.pop(old_id)] = new_id
                 if new_id is not None:
                     places[new_id] = place
             else:
-                settlement.earlier_ids[first := first_ids.pop(old_id, old_id)] = new_id
+                standings.earlier_ids[first := first_ids.pop(old_id, old_id)] = new_id
                 if new_id is not None:
                     first_ids[new_id] = first
 
         for place, copy in enumerate(copies):
-            settlement.verdicts.append(verdict := self.add(copy))
+            standings.verdicts.append(verdict := self.add(copy))
             for gone in verdict.replaced:
                 move(gone.game_id, None)
             if verdict.wins:
-                settlement.ids[place] = verdict.kept.game_id
+                standings.ids[place] = verdict.kept.game_id
                 places[verdict.kept.game_id] = place
             elif verdict.winner and verdict.winner != verdict.kept:
                 move(verdict.winner.game_id, verdict.kept.game_id)
-        return settlement
+        return standings
 
 
-class Settlement(NamedTuple):
+class Standings(NamedTuple):
     verdicts: list[Verdict]  # on each new copy, as it came
     ids: list[str | None]  # of each new copy in the end; None if it is not kept
     earlier_ids: dict[str, str | None]  # the same for earlier copies that changed, by their old id

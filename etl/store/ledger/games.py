@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from etl.store.copies import Copy, KeptCopies, Settlement, rounds_in
+from etl.store.copies import Copy, KeptCopies, Standings, rounds_in
 from etl.store.ledger.queries import among
 
 _FIELDS = Copy._fields.index("fingerprint")  # those before it are stored
@@ -33,7 +33,7 @@ class Contest(NamedTuple):
     """Those games of a batch that may have a copy, held against each other and the stored ones."""
 
     places: list[int]  # in the batch
-    settlement: Settlement
+    standings: Standings
     rivals: dict[str, StoredCopy]  # by id
     kept: KeptCopies
 
@@ -142,7 +142,7 @@ def _row_of(copy: Copy, part: int, first_part: int) -> tuple[Any, ...]:
 def ids_after(contest: Contest, copies: Sequence[Copy]) -> list[str | None]:
     """For each game of the batch, the id that it is kept under, or None."""
     ids: list[str | None] = [copy.game_id for copy in copies]
-    for place, game_id in zip(contest.places, contest.settlement.ids, strict=True):
+    for place, game_id in zip(contest.places, contest.standings.ids, strict=True):
         ids[place] = game_id
     return ids
 

@@ -177,7 +177,7 @@ class Ledger:
                 changes = self.record(entries, part, digests, written_ids)
                 changes.ids.insert(place, None)
                 return changes
-        verdicts, ids, _ = contest.settlement
+        verdicts, ids, _ = contest.standings
         for place, verdict, game_id in zip(contest.places, verdicts, ids, strict=True):
             entry = entries[indexes[place]]
             entries[indexes[place]] = with_verdict(entry, copies[place], verdict, bool(game_id))
@@ -196,7 +196,7 @@ class Ledger:
         """Take out the stored games that have lost, and rename those that have won an id."""
         changed: list[tuple[Copy, int, int]] = []
         keys_of_losers = []
-        for old_id, new_id in contest.settlement.earlier_ids.items():
+        for old_id, new_id in contest.standings.earlier_ids.items():
             copy, part, first_part = contest.rivals[old_id]
             if new_id != old_id:
                 changes.edits.append((part, old_id, new_id))
@@ -206,7 +206,7 @@ class Ledger:
             keys_of_losers.append(copy.key)
             if first_part >= self._first_counted_part:
                 changes.counts.update({CONVERTED: -1, DUPLICATE: 1})
-        self.games.remove(contest.settlement.earlier_ids)
+        self.games.remove(contest.standings.earlier_ids)
         self.games.store(changed)
         self._count_as_duplicates(keys_of_losers, were=CONVERTED)
 
