@@ -237,11 +237,6 @@ class Standings(NamedTuple):
     earlier_ids: dict[str, str | None]  # the same for earlier copies that changed, by their old id
 
 
-def kept_ids(games: Iterable[Identity]) -> list[str | None]:
-    """For each game, the id that it is kept under, or None if another copy is kept instead."""
-    return KeptCopies().add_all([copy_of(game) for game in games]).ids
-
-
 def listed_identities(games: "pa.Table") -> list[Identity]:
     """As far as the table `games` tells them: only the events give the hashes of the rounds."""
     return [

@@ -9,7 +9,7 @@ import pytest
 import etl
 from etl.export.files import export
 from etl.mahjong.identity import Identity
-from etl.store.copies import kept_ids
+from etl.store.copies import KeptCopies, copy_of
 from etl.store.ledger.digests import DIGESTED_TABLES, rows_per_game_in
 from etl.store.write.writer import Writer, open_writer
 from tests.datasets.make import DATASETS
@@ -122,7 +122,7 @@ def test_a_replay_keeps_what_the_engine_scored(mjai, out, tmp_path):
 def test_format_1_is_upgraded_to_take_other_formats(mjai, out, tmp_path, caplog):
     shutil.copytree(DATASETS / "v1-parquet", out)
     logs = write_logs(tmp_path / "logs", [mjai[0], mjai[1][:3000]], "{}.mjson")
-    assert convert(logs, out, tables="all", quiet=False) == {"converted": 1, "refused": 1}
+    assert convert(logs, out, quiet=False) == {"converted": 1, "refused": 1}
     assert "from format version 1 to 3" in caplog.text
     assert (len(etl.load(out, "games")), len(etl.load(out, "errors"))) == (3, 2)
 
@@ -172,5 +172,5 @@ def test_the_same_copy_and_id_are_kept_in_any_order():
         copy("d", "tenhou_json"),
     ]
     for order in permutations(copies):
-        kept = zip(order, kept_ids(order), strict=True)
+        kept = zip(order, KeptCopies().add_all([*map(copy_of, order)]).ids, strict=True)
         assert [(game.source, game_id) for game, game_id in kept if game_id] == [("c", ID)]

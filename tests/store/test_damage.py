@@ -124,7 +124,7 @@ def test_info_and_a_rerun_name_a_part_that_was_cut(name, logs, tmp_path):
     part.write_bytes(part.read_bytes()[:1000])
     for run in (
         lambda: command("info", out),
-        lambda: convert(logs, out, tables="all", format=name[3:]),
+        lambda: convert(logs, out),
     ):
         with pytest.raises(etl.DatasetError, match=f"{part.name}.*--repair"):
             run()

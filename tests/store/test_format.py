@@ -63,7 +63,7 @@ def test_a_released_dataset_replays(name):
 def test_games_can_be_added_to_a_released_dataset(name, tmp_path):
     out = shutil.copytree(DATASETS / name, tmp_path / "data")
     logs = write_logs(tmp_path / "logs", [FOUR])
-    assert convert(logs, out, tables="all", format=name[3:]) == {"converted": 1}
+    assert convert(logs, out) == {"converted": 1}
     before, after = etl.Dataset(DATASETS / name), etl.Dataset(out)
     assert len(after.load("games")) == ROWS["games"] + 1
     assert after.tables == before.tables
@@ -79,7 +79,7 @@ def test_a_released_dataset_knows_its_games(name, tmp_path):
     out = shutil.copytree(DATASETS / name, tmp_path / "data")
     copies = [(log, log[: log.rindex("<INIT")]) for log in stored_logs()]
     logs = write_logs(tmp_path / "logs", [log for pair in copies for log in pair])
-    counts = convert(logs, out, tables="all", format=name[3:], keep_partial=True)
+    counts = convert(logs, out, keep_partial=True)
     assert counts == {"duplicates": 4}
 
 

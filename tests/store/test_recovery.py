@@ -39,10 +39,6 @@ def out(request, tmp_path):
     return shutil.copytree(DATASETS / f"v{request.param}-parquet", tmp_path / "data")
 
 
-def add(logs, out, **options):
-    return convert(logs, out, tables="all", **options)
-
-
 def test_an_overwrite_that_brings_no_game_leaves_the_dataset(out, logs, tmp_path):
     (tmp_path / "link").symlink_to("nowhere")
     (tmp_path / "empty").touch()
@@ -52,7 +48,7 @@ def test_an_overwrite_that_brings_no_game_leaves_the_dataset(out, logs, tmp_path
         with pytest.raises(etl.UsageError, match="was not overwritten"):
             convert(inputs, out, overwrite=True, **options)
         assert parts_of(out) == before
-    assert add(logs, out) == {"converted": 3}
+    assert convert(logs, out) == {"converted": 3}
     assert convert(logs[0], out, overwrite=True, format="csv") == {"converted": 1}
     assert len(fingerprints(out)) == 1
     assert len(parts_of(out)) == len(etl.Dataset(out).tables) == 10
@@ -67,9 +63,9 @@ def test_a_run_that_finds_no_log_makes_no_folder(tmp_path):
 
 def test_an_older_ledger_costs_no_part(out, logs):
     older = (out / LEDGER).read_bytes()
-    add(logs[0], out)
+    convert(logs[0], out)
     (out / LEDGER).write_bytes(older)
-    assert add(logs[:2], out) == {"converted": 1, "already_done": 1}
+    assert convert(logs[:2], out) == {"converted": 1, "already_done": 1}
     assert len(set(fingerprints(out))) == len(fingerprints(out)) == 4
 
 
@@ -90,9 +86,9 @@ def empty_the_tables(path):
     ],
 )
 def test_a_ledger_is_rebuilt_from_the_parts(slip, out, tmp_path):
-    add(write_logs(tmp_path / "first", [CUT]), out, keep_partial=True)
+    convert(write_logs(tmp_path / "first", [CUT]), out, keep_partial=True)
     slip(out / LEDGER)
-    assert add(write_logs(tmp_path / "later", [FOUR, THREE]), out) == {"converted": 2}
+    assert convert(write_logs(tmp_path / "later", [FOUR, THREE]), out) == {"converted": 2}
     games = etl.load(out, "games")
     assert (len(games), games["complete"].all(), len(etl.load(out, "errors"))) == (4, True, 1)
 
@@ -126,7 +122,7 @@ def test_new_names_are_synced_before_the_commit_and_before_old_files_go(out, log
             steps.append(new.name == BACKUP)
             assert not unsynced
         if new.parent.name != "_staging":
-            unsynced.add(str(new.parent))
+            unsynced.convert(str(new.parent))
         replace(old, new)
 
     def watch_fsync(descriptor):
@@ -159,19 +155,19 @@ def test_a_moved_folder_leaves_one_row_for_each_bad_log(tmp_path):
 
 
 def test_the_ledger_of_another_dataset_hides_no_log(out, logs, tmp_path):
-    add(logs, tmp_path / "other")
+    convert(logs, tmp_path / "other")
     shutil.copy(tmp_path / "other" / LEDGER, out)
-    assert add(logs, out) == {"converted": 3}
+    assert convert(logs, out) == {"converted": 3}
 
 
 @pytest.mark.parametrize("slip", [os.unlink, lambda path: path.write_bytes(b"")])
 def test_a_lost_manifest_comes_back_from_its_backup(slip, out, logs):
-    add(logs[0], out)
+    convert(logs[0], out)
     slip(out / MANIFEST)
     with pytest.raises(etl.DatasetError, match=r"check .* --repair"):
         etl.Dataset(out)
     assert command("check", out) == 1
-    assert add(logs[0], out) == {"already_done": 1}
+    assert convert(logs[0], out) == {"already_done": 1}
     assert len(fingerprints(out)) == 3
 
 
@@ -194,26 +190,26 @@ def test_parts_with_no_manifest_are_refused_and_then_repaired(version, format, l
         (out / name).unlink(missing_ok=True)
     (out / LEDGER).write_bytes(b"")
     with pytest.raises(etl.DatasetError, match=r"check .* --repair"):
-        add(logs, out, format=format)
+        convert(logs, out, format=format)
     assert command("check", out, "--repair") == 0
     assert parts_of(out) == before
     assert etl.load(out, "turns").equals(manifest.load("turns"))
-    assert add(logs, out, format=format, players=3) == {"converted": 3}
+    assert convert(logs, out, format=format, players=3) == {"converted": 3}
 
 
 def test_an_older_manifest_hides_no_game(out, logs, tmp_path):
-    add(write_logs(tmp_path / "first", [CUT, THREE]), out, keep_partial=True)
+    convert(write_logs(tmp_path / "first", [CUT, THREE]), out, keep_partial=True)
     older = (out / MANIFEST).read_bytes()
-    add([*logs, write_logs(tmp_path / "later", [FOUR])], out)
+    convert([*logs, write_logs(tmp_path / "later", [FOUR])], out)
     games = fingerprints(out)
     (out / MANIFEST).write_bytes(older)
     assert fingerprints(out) == games
     (out / BACKUP).write_bytes(older)
     with pytest.raises(etl.DatasetError, match=r"check .* --repair"):
-        add(logs, out)
+        convert(logs, out)
     assert command("check", out, "--repair") == 0
     assert fingerprints(out) == games
-    assert add(logs, out) == {"already_done": 3}
+    assert convert(logs, out) == {"already_done": 3}
 
 
 def test_repair_keeps_only_the_newer_copy_of_a_game_that_was_replaced(tmp_path):
@@ -242,13 +238,13 @@ def test_a_kill_and_then_the_loss_of_both_manifests_cost_no_game(logs, tmp_path)
             (out / name).unlink()
         assert command("check", out, "--repair") == 0
         assert fingerprints(out) == games
-        seen.add(len(games))
+        seen.convert(len(games))
     assert seen == {1, 2}
 
 
 def test_a_manifest_that_is_newer_than_the_parts_costs_no_game(out, logs, tmp_path):
     """As in a backup whose refresh was stopped after the manifests."""
-    add(logs[0], out)
+    convert(logs[0], out)
     games, before = sorted(fingerprints(out)), parts_of(out)
     upgrade(later := shutil.copytree(out, tmp_path / "later"), quiet=True)
     for name in (MANIFEST, BACKUP):
@@ -271,14 +267,14 @@ def test_a_part_that_is_put_back_after_a_repair_is_listed_again(out, logs, tmp_p
     copy.rename(file)
     assert command("check", out) == 1
     with pytest.raises(etl.DatasetError, match="does not list"):
-        add(logs, out)
+        convert(logs, out)
     assert command("check", out, "--repair") == 0
     assert sorted(fingerprints(out)) == games
-    assert add(logs, out) == {"converted": 3}
+    assert convert(logs, out) == {"converted": 3}
 
 
 def test_a_backup_that_kept_replaced_files_gives_each_game_once(out, logs, tmp_path):
-    add(logs[0], out)
+    convert(logs[0], out)
     backup = shutil.copytree(out, tmp_path / "backup")
     upgrade(out, quiet=True)
     shutil.copytree(out, backup, dirs_exist_ok=True)
@@ -315,7 +311,7 @@ def test_a_file_that_another_program_holds_is_tried_again(logs, tmp_path, monkey
     def held_once(change):
         def call(path, *more, **keywords):
             if not keywords and str(path) not in tried and str(path).startswith(str(out)):
-                tried.add(str(path))
+                tried.convert(str(path))
                 raise PermissionError(13, "The file is being used by another process")
             return change(path, *more, **keywords)
 

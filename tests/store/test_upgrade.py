@@ -253,9 +253,8 @@ def test_a_reader_that_an_upgrade_overtook_is_told_to_open_again(old):
         dataset.load("turns")
 
 
-def test_inputs_that_are_done_stay_done(old, monkeypatch):
-    convert(SAMPLE_LOGS / "selfplay-4p-south-seed7-000000.mjlog", old, tables="all")
-    upgrade(old, quiet=True)
+def test_inputs_that_are_done_stay_done_when_parts_are_merged(old, monkeypatch):
+    convert(log := SAMPLE_LOGS / "selfplay-4p-south-seed7-000000.mjlog", old)
+    assert upgrade(old, quiet=True)["parts_before"] == 2
     monkeypatch.delattr("etl.pipeline.shard.open_log")
-    again = convert(SAMPLE_LOGS / "selfplay-4p-south-seed7-000000.mjlog", old, tables="all")
-    assert again == {"already_done": 1}
+    assert convert(log, old) == {"already_done": 1}

@@ -29,7 +29,7 @@ Files = dict[str, Part]
 """Those of one part, by table."""
 
 
-class Layout(NamedTuple):
+class StoredLayout(NamedTuple):
     """What a worker must know of the parts that it reads."""
 
     columns: Columns
@@ -65,7 +65,7 @@ def bring_up_to_date(
 
     if must_replay and min(workers, len(groups)) > 1:
         compile_kernels(tables)  # once, not in every worker
-    layout = Layout(old.columns, old.format_version)
+    layout = StoredLayout(old.columns, old.format_version)
     job = partial(rewrite_parts, layout, transaction.staging, must_replay)
     with open_workers(min(workers, len(groups))) as pool:
         results = pool.map(job, ([old.files_of(name) for name in group] for group in groups))
@@ -99,7 +99,7 @@ def group_parts(games: Mapping[str, int], every_part: bool) -> list[list[str]]:
 
 
 def rewrite_parts(
-    old: Layout, staging: Staging, must_replay: bool, parts: list[Files]
+    old: StoredLayout, staging: Staging, must_replay: bool, parts: list[Files]
 ) -> tuple[Files, list[Identity]]:
     """Stage the games of these parts as one, in the layout of `staging`. Workers run this."""
 
@@ -153,5 +153,5 @@ def tables_of(
     return builder.finish(), identities
 
 
-def _as_today(rows: pa.Table, old: Layout) -> pa.Table:
+def _as_today(rows: pa.Table, old: StoredLayout) -> pa.Table:
     return with_short_sources(rows) if old.format_version < FORMAT_VERSION else rows

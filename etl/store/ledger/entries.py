@@ -39,12 +39,10 @@ def copies_in(entries: Sequence[Entry], digests: Iterable[bytes] = ()) -> list[C
 def settle(entries: Sequence[Entry], kept: KeptCopies) -> tuple[list[Entry], list[str | None]]:
     """The entries with the outcomes that a conversion gives them, and the id of each game.
 
-    The id is None for a game that is not kept. `kept` may hold the games of earlier batches,
-    which have been handed out and so stay, even against a better copy.
+    The id is None for a game that is not kept. `kept` may hold the games of earlier batches.
     """
     indexes, copies = [index for index, each in enumerate(entries) if each.game], copies_in(entries)
     verdicts, ids, _ = kept.add_all(copies)
-    kept.hand_out(filter(None, ids))
     settled = [
         entry._replace(outcome=DUPLICATE, error=None)
         if entry.error and entry.log_id in kept

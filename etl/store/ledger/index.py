@@ -126,9 +126,6 @@ class Ledger:
         retried = ("unreadable", "truncated") if retry_truncated else ("unreadable",)
         return [self._outcomes(row, retried) if row else None for row in map(unchanged.get, inputs)]
 
-    def earlier_outcomes(self, key: str, stamp: str, retry_truncated: bool) -> Counter[str] | None:
-        return self.earlier_outcomes_of([(key, stamp)], retry_truncated)[0]
-
     def _outcomes(self, row: Sequence[Any], retried: Sequence[str]) -> Counter[str] | None:
         key, _, is_archive, *found = row
         if is_archive:
