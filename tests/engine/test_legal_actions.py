@@ -1,7 +1,5 @@
 """The legal actions in real logs, against what was played and against jansou."""
 
-from pathlib import Path
-
 import etl
 from benchmarks.plain_replay import read_log
 from tests.engine.jansou_replay import rons_that_only_jansou_offers
@@ -38,14 +36,14 @@ def test_every_move_has_its_decision(real_dataset):
     assert taken.drop("pass").to_dict() == moves[taken.drop("pass").index].to_dict()
 
 
-def test_the_legal_actions_are_jansous(real_dataset):
+def test_the_legal_actions_are_jansous(real_dataset, real_logs):
     # jansou cannot replay a game without red fives.
     games = etl.load(real_dataset, "games", where={"red_fives": True})
     differences = {}
     for game in games.itertuples():
         key = game.fingerprint[:11]
         if THOROUGH or game.Index % 12 == 0 or key in FURITEN_BY_A_TILE_WITHOUT_YAKU:
-            log = read_log(Path(game.source))
+            log = read_log(real_logs.parent / game.source)
             if found := rons_that_only_jansou_offers(log, Tables(log)):
                 differences[key] = found
     assert differences == FURITEN_BY_A_TILE_WITHOUT_YAKU

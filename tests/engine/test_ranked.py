@@ -130,7 +130,7 @@ def test_kuikae_was_legal_until_late_2007(hour, converts):
 
 @pytest.mark.skipif(not FAILING_LOGS.is_dir(), reason="the real logs are absent")
 def test_games_under_other_rules_convert():
-    kuikae, riichi = (Tables(p.read_bytes(), p.name) for p in sorted(FAILING_LOGS.iterdir()))
+    kuikae, riichi = (Tables(p.read_bytes(), p.name) for p in sorted(FAILING_LOGS.glob("*.xml")))
     assert kuikae.calls["type"].tolist() == ["chi"]
     assert riichi.rounds["result"].tolist() == ["exhaustive"]
     assert riichi.player_rounds["riichi"].tolist() == [False, False, True, False]

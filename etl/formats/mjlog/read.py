@@ -15,7 +15,13 @@ from etl.errors import LogError
 from etl.formats.mjlog import spelling
 from etl.formats.mjlog.attributes import dan_of, decimal, player_name, score_of, why_not_a_number
 from etl.formats.mjlog.scanner import scan_log
-from etl.formats.mjlog.tags import CaptureError, MisplacedTagError, Scan, ScanSummary, TooManyError
+from etl.formats.mjlog.tags import (
+    CaptureError,
+    MisplacedTagError,
+    MjlogScan,
+    ScanSummary,
+    TooManyError,
+)
 from etl.formats.mjlog.values import LIST_FAULTS, BadNumberError, BadTagError, Tag
 from etl.jit.records import Record, boxed, dtype_of, new, offset_of
 from etl.mahjong.bits import members
@@ -46,13 +52,13 @@ _ARRAYS: dict[str, type[Record]] = {
     "wins": LoggedWin,
     "no_wins": LoggedNoWin,
 }
-_PLACES = [(offset_of(Scan, name), dtype_of(record)) for name, record in _ARRAYS.items()]
+_PLACES = [(offset_of(MjlogScan, name), dtype_of(record)) for name, record in _ARRAYS.items()]
 
 # Records are read as lists of their int64 words: numpy takes a microsecond for each field.
 _COUNTS = offset_of(ScanSummary, "players_tag") // 8
 _TAG_WORDS = dtype_of(Tag).itemsize // 8
 _TAG, _LIST_FAULT, _FAULTY_TAG = (
-    offset_of(Scan, "cursor", field) // 8 for field in ("tag", "fault", "faulty_tag")
+    offset_of(MjlogScan, "cursor", field) // 8 for field in ("tag", "fault", "faulty_tag")
 )
 _NAME, _ROUND, _EVENT, _PRESENT, _ATTRIBUTE, _STARTS = range(6)
 
@@ -78,7 +84,7 @@ class MjlogReader:
 
     def __init__(self, unknown_tags: Counter[str]) -> None:
         self._unknown_tags = unknown_tags
-        self._scan: Any = new(Scan)
+        self._scan: Any = new(MjlogScan)
         self._box = boxed(self._scan)
         self._bytes = np.asarray(self._box).view(np.uint8).data
         self._words = self._bytes.cast("q")

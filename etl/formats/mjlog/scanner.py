@@ -20,7 +20,7 @@ from etl.formats.mjlog.spelling import (
     SPACE,
     TAG_KEYS,
 )
-from etl.formats.mjlog.tags import Scan, add_event, read_tag
+from etl.formats.mjlog.tags import MjlogScan, add_event, read_tag
 from etl.formats.mjlog.values import Tag, find_name
 from etl.jit.compiler import compiled, kernel, never_inlined
 from etl.jit.records import Array, clear
@@ -34,7 +34,7 @@ _ZERO, _NINE = b"09"
 
 
 @kernel
-def scan_log(text: Array[int], length: int, respelled: bool, scan_box: Array[Scan]) -> bool:
+def scan_log(text: Array[int], length: int, respelled: bool, scan_box: Array[MjlogScan]) -> bool:
     """Whether the first `length` bytes are in Tenhou's spelling. If so, the scan holds the game."""
     scan = scan_box[0]
     tag = scan.cursor.tag
@@ -68,7 +68,7 @@ def _pass_white_space(text: Array[int], at: int) -> int:
 
 
 @compiled
-def _pass_move(text: Array[int], at: int, scan: Scan) -> int:
+def _pass_move(text: Array[int], at: int, scan: MjlogScan) -> int:
     """Read a draw or a discard, and return the place of its closing slash; or NONE."""
     code, tile, end = MOVE_CODES[text[at + 1]], text[at + 2] - _ZERO, at + 3
     if text[at] != OPEN or code == NONE or not _ZERO <= text[at + 2] <= _NINE:

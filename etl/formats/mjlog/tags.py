@@ -102,7 +102,7 @@ class ScanSummary(Record):
     final_tag: Tag
 
 
-class Scan(Record):
+class MjlogScan(Record):
     summary: ScanSummary
     cursor: Cursor
     rounds: Annotated[Array[Round], MAX_ROUNDS]
@@ -112,7 +112,7 @@ class Scan(Record):
 
 
 @compiled
-def add_event(scan: Scan, type_: int, seat: int, tile: int, meld: int, from_seat: int) -> None:
+def add_event(scan: MjlogScan, type_: int, seat: int, tile: int, meld: int, from_seat: int) -> None:
     if scan.summary.events == MAX_GAME_EVENTS:
         raise TooManyError("it has more events than any game")
     event = scan.events[scan.summary.events]
@@ -122,7 +122,7 @@ def add_event(scan: Scan, type_: int, seat: int, tile: int, meld: int, from_seat
 
 
 @never_inlined
-def read_tag(text: Array[int], scan: Scan) -> None:
+def read_tag(text: Array[int], scan: MjlogScan) -> None:
     """Any tag but a draw or a discard. `scan.cursor.tag` says where its values are."""
     summary, tag = scan.summary, scan.cursor.tag
     tag.round_index, tag.event_index = summary.rounds - 1, summary.events
@@ -178,7 +178,7 @@ def _read_header(text: Array[int], tag: Tag, summary: ScanSummary) -> None:
 
 
 @compiled
-def _start_round(text: Array[int], scan: Scan) -> None:
+def _start_round(text: Array[int], scan: MjlogScan) -> None:
     summary, tag = scan.summary, scan.cursor.tag
     if has(tag.present, HAI) and not has(tag.present, HAI0):
         raise CaptureError()
@@ -202,7 +202,7 @@ def _start_round(text: Array[int], scan: Scan) -> None:
 
 
 @compiled
-def _end_round(text: Array[int], scan: Scan) -> None:
+def _end_round(text: Array[int], scan: MjlogScan) -> None:
     summary, tag = scan.summary, scan.cursor.tag
     if max(summary.wins, summary.no_wins) == MAX_RESULTS:
         raise TooManyError("it has more results than any game")
