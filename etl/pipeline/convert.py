@@ -10,7 +10,7 @@ from itertools import chain, compress, groupby
 from typing import Any
 
 from etl.errors import UsageError
-from etl.fs.folder import folder_of
+from etl.fs.folder import STAGING, folder_of
 from etl.fs.paths import protect_inputs, user_path
 from etl.jit import compiler
 from etl.parallel import cores
@@ -85,8 +85,8 @@ def convert(
 
 def run_conversion(inputs: Inputs, out: object, options: Options) -> Summary:
     paths = resolve_inputs(inputs)
-    if options.overwrite and folder_of(out).is_local:
-        protect_inputs(user_path(out), paths)
+    if folder_of(out).is_local:  # every run clears the staging folder
+        protect_inputs(user_path(out) / ("" if options.overwrite else STAGING), paths)
     with (
         compiler.silence() if options.quiet else nullcontext(),
         ExitStack() as pool,  # it outlasts the writer, whose last commit may have jobs for it

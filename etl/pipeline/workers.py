@@ -59,7 +59,7 @@ class _Processes(Workers):
 
     def map(self, function: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
         calls = (_Retried(self._submit, partial(function, job)) for job in jobs)
-        return in_order(cast(Iterable[Future[R]], calls), self._count + 1)
+        return in_order(calls, self._count + 1)
 
     def _submit(self, call: Callable[[], R]) -> Future[R]:
         self._pool = self._pool or self._start()
@@ -99,8 +99,9 @@ class _Retried(Generic[R]):
             message = f"{_TRIES} workers in a row died, perhaps for lack of memory. {_RESUME}"
             raise EtlError(message) from error
 
-    def cancel(self) -> None:
+    def cancel(self) -> bool:
         """Left to the pool's shutdown, which fails on a future that is already cancelled."""
+        return False
 
 
 def _start_worker(parent: Any) -> None:
@@ -147,7 +148,11 @@ class _Cluster(Workers):
                 return cast(Future[R], executor.submit(partial(function, job)))
 
         with self._explained():
-            yield from in_order(map(submit, jobs), sum(self._client.nthreads().values()) + 1)
+            yield from in_order(map(submit, jobs), self._ahead)
+
+    def _ahead(self) -> int:
+        """Workers may join and leave during a run."""
+        return int(sum(self._client.nthreads().values())) + 1
 
     def agree_on(self, function: Callable[[], object]) -> bool:
         with self._explained():

@@ -13,7 +13,6 @@ import psutil
 import pytest
 
 import etl
-from etl.sources.folders import LocalFiles
 from etl.store.manifest import read_manifest
 from tests.logs import assert_same_contents, convert, made_up_id
 from tests.paths import THOROUGH
@@ -155,14 +154,15 @@ def test_dask_workers_read_the_input_or_get_its_bytes_and_a_lost_scheduler_loses
     monkeypatch.setattr("etl.pipeline.batching.SHARD_LOGS", 100)
     with dask_cluster(tmp_path, workers=1) as (address, [scheduler, _]):
         with monkeypatch.context() as patch:
-            patch.delattr(LocalFiles, "read")  # here, but not in the worker
-            patch.delattr(LocalFiles, "open")
+            patch.delattr("etl.pipeline.listing.with_bytes")  # here, but not in the worker
+            patch.delattr("etl.pipeline.listing.list_large")
             convert(packed, tmp_path / "read", scheduler=address)
         with monkeypatch.context() as patch:
             patch.setattr("etl.pipeline.convert.look_at", lambda *given: os.getpid())
             convert(packed, tmp_path / "sent", scheduler=address)
+        assert convert(packed, tmp_path / "here")["converted"] == GAMES
         for out in ("read", "sent"):
-            assert_same_contents(tmp_path / out, unbroken, without=["source"])
+            assert_same_contents(tmp_path / out, tmp_path / "here")
 
         with monkeypatch.context() as patch, pytest.raises(etl.UsageError, match="same version"):
             patch.setattr(etl, "__version__", "0.1")
