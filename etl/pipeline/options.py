@@ -58,6 +58,8 @@ class Options:
         }
         # A manifest that was made again from the parts knows no filters, and takes this run's.
         stored = own | dict(stored or {})
+        if self.tables == TABLE_NAMES and set(TABLE_NAMES) - set(stored["tables"]) == {"opponents"}:
+            own["tables"] = stored["tables"]  # what `all` gave in format 1
         differing = [name for name in own if name in self.given and own[name] != stored[name]]
         if differing:
             raise _contradiction(out, differing, stored, own)

@@ -127,6 +127,9 @@ class _Cluster(Workers):
             client = self._dask.Client(address, set_as_default=False, timeout=_CONNECT_SECONDS)
         except (OSError, ValueError) as error:
             raise UsageError(f"No Dask scheduler answers at {address}: {error}") from None
+        theirs = logging.getLogger("distributed.client")  # it would print what we explain
+        theirs.addFilter(_has_no_traceback)
+        stack.callback(theirs.removeFilter, _has_no_traceback)
         self._client = stack.enter_context(client)
         with self._explained():
             if not client.nthreads():
@@ -171,3 +174,7 @@ class _Cluster(Workers):
             else:
                 raise
             raise EtlError(f"{cause}. {_RESUME}") from error
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    return not record.exc_info

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import re
+import shutil
 import sys
 from urllib.parse import quote
 
@@ -234,6 +235,12 @@ def test_length_and_site_fill_in_what_a_log_leaves_open_and_are_not_remembered(t
     assert convert(logs, out) == {"already_done": 2}
     assert stored() == [["east", "majsoul"], known]
     assert not {"length", "site"} & set(read_manifest(out).options)
+
+
+def test_all_tables_of_format_1_are_still_all(logs, out):
+    shutil.copytree(ROOT / "tests/datasets/v1-parquet", out)
+    assert "refused" not in convert(logs, out, tables="all")
+    assert set(TABLE_NAMES) - set(etl.Dataset(out).tables) == {"opponents"}
 
 
 def test_a_dataset_inside_the_input_is_not_read(logs):
