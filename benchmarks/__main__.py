@@ -13,6 +13,7 @@ from tests.paths import REAL_LOGS
 BENCHMARKS = (
     *("conversion", "formats", "reading", "storing", "scaling", "parts", "loading", "analysis"),
     *(
+        "viewing",
         "hands",
         "training",
         "environment",

@@ -26,6 +26,7 @@ def blocks_of(page):
         "docs/datasets.md",
         "docs/advice.md",
         "docs/review.md",
+        "docs/viewer.md",
         "docs/selfplay.md",
     ],
 )
@@ -34,7 +35,7 @@ def test_the_examples_of_a_page_run(page, sample_dataset, tmp_path, monkeypatch,
     monkeypatch.chdir(tmp_path)
     (tmp_path / "sample_logs").symlink_to(ROOT / "sample_logs")
     if page == "docs/hands.md":
-        (tmp_path / "data").symlink_to(sample_dataset)
+        (tmp_path / "samples").symlink_to(sample_dataset)
     names, before, ran = {}, None, 0
     for language, text in blocks_of(page):
         if language == "python":

@@ -26,7 +26,7 @@ from etl.store.files.parts import read_part, verify_columns
 from etl.store.manifest import FORMAT_VERSION, Manifest
 from etl.store.read.ordered_labels import ORDERS, refuse_comparing_as_text
 from etl.store.read.relations import columns_of
-from etl.store.read.sql_plan import Reading, readings_of, whole_tables
+from etl.store.read.sql_plan import TableScan, scans_of, whole_tables
 from etl.tables.names import TABLE_NAMES
 from etl.tables.schema import TIME_ZONE
 
@@ -67,14 +67,14 @@ def run_query(folder: Folder, manifest: Manifest, query: str, parameters: Any) -
             refuse_comparing_as_text(query, parameters)
             _declare(connection, manifest)
             if [statement.type.name for statement in statements] == ["SELECT"]:
-                readings = readings_of(connection, manifest, statements[0].query, parameters)
+                scans = scans_of(connection, manifest, statements[0].query, parameters)
             else:
-                readings = whole_tables(manifest, query)
+                scans = whole_tables(manifest, query)
             for table, columns in manifest.columns.items():
-                reading = readings.get(table)
-                files = reading and _verified_files(folder, manifest, table, reading, Path(scratch))
-                if files or not reading:
-                    view = _view(table, columns, reading or Reading(), files or [])
+                scan = scans.get(table)
+                files = scan and _verified_files(folder, manifest, table, scan, Path(scratch))
+                if files or not scan:
+                    view = _view(table, columns, scan or TableScan(), files or [])
                     connection.execute(f"DROP TABLE {table}; CREATE VIEW {table} AS {view}")
             frame: pd.DataFrame = connection.execute(query, parameters).df()
         except duckdb.IOException as error:
@@ -118,7 +118,7 @@ def _has(sets: pa.ChunkedArray, tiles: pa.ChunkedArray) -> pa.Array:
 
 
 def _verified_files(
-    folder: Folder, manifest: Manifest, table: str, reading: Reading, scratch: Path
+    folder: Folder, manifest: Manifest, table: str, scan: TableScan, scratch: Path
 ) -> list[str]:
     """Parquet files of this format version, on this machine. Any other part is copied into one."""
     is_direct = (
@@ -126,7 +126,7 @@ def _verified_files(
         and manifest.format_version == FORMAT_VERSION
         and manifest.options["format"] == "parquet"
     )
-    columns = sorted(reading.columns | {"game_id"})
+    columns = sorted(scan.columns | {"game_id"})
 
     def prepare(name: str) -> str:
         part = manifest.part(table, name)
@@ -137,13 +137,13 @@ def _verified_files(
         pq.write_table(read_part(folder, table, part, columns), copy)
         return str(copy)
 
-    names = [name for name in manifest.filled(table) if name in reading.parts]
+    names = [name for name in manifest.filled(table) if name in scan.parts]
     return list(with_progress(on_threads(prepare, names), len(names), f"verifying {table}"))
 
 
-def _view(table: str, names: Sequence[str], reading: Reading, files: Sequence[str]) -> str:
+def _view(table: str, names: Sequence[str], scan: TableScan, files: Sequence[str]) -> str:
     """What has not been verified cannot be read through it."""
-    values = (f'"{name}"' if name in reading.columns else _UNFORESEEN for name in names)
+    values = (f'"{name}"' if name in scan.columns else _UNFORESEEN for name in names)
     columns = ", ".join(
         f'{value}::{_type_of(table, name)} AS "{name}"'
         for name, value in zip(names, values, strict=True)

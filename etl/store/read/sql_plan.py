@@ -16,37 +16,37 @@ _BY_ID = re.compile(
 
 
 @dataclass
-class Reading:
+class TableScan:
     """Of one table."""
 
     columns: set[str] = field(default_factory=set)
     parts: set[str] = field(default_factory=set)
 
 
-def readings_of(
+def scans_of(
     connection: Any, manifest: Manifest, query: str, parameters: Any
-) -> dict[str, Reading]:
+) -> dict[str, TableScan]:
     """By table. `connection` has an empty table for each of the dataset's."""
     known = "SELECT string_agg(name) FROM duckdb_optimizers() WHERE list_contains(?, name)"
     (disabled,) = connection.execute(known, [_MISLEADING_OPTIMIZERS]).fetchone()
     connection.execute(f"SET disabled_optimizers = '{disabled}'")
     _, plan = connection.execute(f"EXPLAIN (FORMAT JSON) {query}", parameters).fetchone()
     connection.execute("RESET disabled_optimizers")
-    readings: dict[str, Reading] = {}
-    for scan in _steps(json.loads(plan)):
-        if (table := scan.get("Table", "").rpartition(".")[2]) in manifest.parts:
-            reading = readings.setdefault(table, Reading())
-            named = re.findall(r"\w+", f"{scan.get('Projections')} {scan.get('Filters')}")
-            reading.columns |= set(manifest.columns[table]).intersection(named)
-            reading.parts |= _parts_for(manifest, table, scan.get("Filters", []))
-    return readings
+    scans: dict[str, TableScan] = {}
+    for step in _steps(json.loads(plan)):
+        if (table := step.get("Table", "").rpartition(".")[2]) in manifest.parts:
+            scan = scans.setdefault(table, TableScan())
+            named = re.findall(r"\w+", f"{step.get('Projections')} {step.get('Filters')}")
+            scan.columns |= set(manifest.columns[table]).intersection(named)
+            scan.parts |= _parts_for(manifest, table, step.get("Filters", []))
+    return scans
 
 
-def whole_tables(manifest: Manifest, query: str) -> dict[str, Reading]:
+def whole_tables(manifest: Manifest, query: str) -> dict[str, TableScan]:
     """For statements that cannot be planned apart from each other: all that they might read."""
     words = set(re.findall(r"\w+", query.lower()))
     return {
-        table: Reading(set(columns), set(manifest.parts[table]))
+        table: TableScan(set(columns), set(manifest.parts[table]))
         for table, columns in manifest.columns.items()
         if words & {table, "query", "query_table"}
     }
