@@ -42,7 +42,7 @@ A game's `split` is the SHA-256 of its first round's `start_hand`s, joined by sp
 
 | | |
 |---|---|
-| Parquet | zstd, with version 1 pages. Each field has the metadata `description` and `visibility`. A large file has several row groups, with statistics for `game_id` and the integers |
+| Parquet | zstd, with version 1 pages. Each field has the metadata `description` and `visibility`. A large file has several row groups, with statistics for `game_id`, `num_players` and, but in `events`, the other integers |
 | CSV | UTF-8 with a BOM. An empty field is null. A `name`, `source` or `message` that a spreadsheet could take for a formula gets a `'` before it, which `load` and `sql` take off |
 | `README.md` | The card: the options, these tables' columns, an example for each reader, and front matter for `datasets.load_dataset(path, "turns", split="full")`. Every commit writes it, unless someone else's is there |
 

@@ -28,7 +28,7 @@ def two_parts(tmp_path_factory):
     root = tmp_path_factory.mktemp("two_parts")
     write_logs(root / "dated", SAMPLES[:1], made_up_id() + ".xml")
     write_logs(root / "undated", [SAMPLES[1], SAMPLES[8], "<mjloggm"])
-    with patch.object(parquet, "ROW_GROUP_VALUES", 15_000):
+    with patch.multiple(parquet, ROW_GROUP_VALUES=15_000, _SMALL_TABLE_ROWS=100):
         for logs in ("dated", "undated"):
             convert(root / logs, root / "out", tables="all")
     return root / "out"

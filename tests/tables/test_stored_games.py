@@ -32,7 +32,9 @@ def test_what_is_unknown_stays_unknown():
     logs = [path.read_bytes() for path in sorted(ODD_GAMES.iterdir())] + list(
         map(bare, SAMPLES[::2])
     )
-    _, tables = run_in_memory([*logs, SAMPLES[1]], keep_partial=True)
+    entries, _ = run_in_memory(logs, keep_partial=True)
+    distinct = {e.game.game_id: log for e, log in zip(entries, logs, strict=True) if e.game}
+    _, tables = run_in_memory([*distinct.values(), SAMPLES[1]], keep_partial=True)
     unknown = {
         "games": ["length", "site"],
         "players": ["final_points", "disconnected"],

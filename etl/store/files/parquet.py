@@ -29,18 +29,25 @@ def write_parquet(table: str, rows: pa.Table) -> pa.Buffer:
     names = rows.column_names
     text = {field.name for field in rows.schema if field.type == pa.string()}
     plain = _IN_RUNS | _IN_RUNS_BY_TABLE.get(table, set()) | _MASKS | (text - _TEXT_THAT_REPEATS)
-    # Among thousands of turns, every label, flag and hand occurs, so a range would rule none out.
-    ranged = ["game_id", *(field.name for field in rows.schema if pa.types.is_integer(field.type))]
     sink = pa.BufferOutputStream()
     pq.write_table(
         rows,
         sink,
         row_group_size=ROW_GROUP_VALUES // len(names),
         use_dictionary=[name for name in names if name not in plain],
-        write_statistics=len(rows) <= _SMALL_TABLE_ROWS or ranged,
+        write_statistics=_with_statistics(table, rows),
         compression="zstd",
         compression_level={name: _LEVELS.get(name, 1) for name in names},
         write_batch_size=1 << 16,
         data_page_version="1.0",  # fastparquet and older Polars fail on version 2
     )
     return sink.getvalue()
+
+
+def _with_statistics(table: str, rows: pa.Table) -> list[str]:
+    """Hundreds of games have every label, flag and event, so their ranges would rule none out."""
+    if len(rows) <= _SMALL_TABLE_ROWS:
+        return list(rows.column_names)
+    if table == "events":
+        return ["game_id", "num_players"]
+    return ["game_id", *(field.name for field in rows.schema if pa.types.is_integer(field.type))]
