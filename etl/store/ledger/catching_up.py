@@ -44,30 +44,35 @@ def remember(ledger: Ledger, games: Iterable[Identity]) -> None:
     ledger.games.store([(copy_of(game), _UNPLACED, 0) for game in games])
 
 
-def mark_indexed(ledger: Ledger, added: Iterable[Part], dropped: Iterable[str]) -> None:
+def mark_indexed(
+    ledger: Ledger, manifest: Manifest, added: Iterable[Part], dropped: Iterable[str]
+) -> None:
     ledger.db.executemany("DELETE FROM indexed WHERE path = ?", zip(dropped))
     rows = (
-        (part.path, number_of(part.path.partition("/")[2]), _checksum(part))
+        (part.path, number_of(part.path.partition("/")[2]), _mark(manifest, part))
         for part in added
         if part.path.startswith(("games/", "errors/"))
     )
     ledger.db.executemany("REPLACE INTO indexed VALUES (?, ?, ?)", rows)
 
 
-def _checksum(part: Part) -> str:
+def _mark(manifest: Manifest, part: Part) -> str:
+    """It changes when the part does. A repair may take a part's walls, and leave it its name."""
     assert part.checksum is not None
-    return part.checksum.whole
+    has_walls = part.path.removeprefix("games/") in manifest.parts.get("walls", ())
+    return part.checksum.whole + "+walls" * has_walls
 
 
 def _compare(ledger: Ledger, manifest: Manifest, table: str) -> tuple[list[int], list[str]]:
     """Notes the listed parts as indexed. Returns the numbers of the stale, and the new names."""
-    query = "SELECT path, part, checksum FROM indexed WHERE path LIKE ?"
+    query = "SELECT * FROM indexed WHERE path LIKE ?"
     indexed = ledger.db.execute(query, (f"{table}/%",)).fetchall()
-    listed = {part.path: part for part in manifest.parts_of(table) if part.rows}
-    sound = {path for path, _, own in indexed if path in listed and _checksum(listed[path]) == own}
+    listed = [part for part in manifest.parts_of(table) if part.rows]
+    marks = {part.path: _mark(manifest, part) for part in listed}
+    sound = {path for path, _, mark in indexed if marks.get(path) == mark}
     stale = {path: number for path, number, _ in indexed if path not in sound}
-    new = [part for path, part in listed.items() if path not in sound]
-    mark_indexed(ledger, new, stale)
+    new = [part for part in listed if part.path not in sound]
+    mark_indexed(ledger, manifest, new, stale)
     return [_UNPLACED, *stale.values()], [part.path.partition("/")[2] for part in new]
 
 

@@ -40,7 +40,7 @@ _LAYOUT = f"""
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE inputs (key TEXT PRIMARY KEY, stamp TEXT, is_archive INT,
     {", ".join(f"{outcome} INT" for outcome in _COUNTED)}) WITHOUT ROWID;
-CREATE TABLE indexed (path TEXT PRIMARY KEY, part INT, checksum TEXT) WITHOUT ROWID;
+CREATE TABLE indexed (path TEXT PRIMARY KEY, part INT, mark TEXT) WITHOUT ROWID;
 {games.LAYOUT}{refusals.LAYOUT}
 PRAGMA application_id = {LAYOUT_ID};
 """

@@ -200,7 +200,7 @@ class Writer:
             write_manifest(self.folder, first)
             self._is_unborn = False
         dropped = transaction.dropped
-        mark_indexed(self.ledger, transaction.commit(), dropped)
+        mark_indexed(self.ledger, self.manifest, transaction.commit(), dropped)
 
     def _apply_edits(self) -> None:
         """Add the staged parts. One that is published already gets a new number if it changes."""
