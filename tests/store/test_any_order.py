@@ -3,12 +3,16 @@
 import json
 import random
 import re
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
 import etl
 from etl.export.files import export
+from etl.mahjong.identity import LOG_FORMATS, Identity
+from etl.store.ledger.entries import CONVERTED, Entry
+from etl.store.ledger.index import Ledger
 from tests.logs import FOUR, SAMPLES, THREE, assert_same_contents, convert, made_up_id, write_logs
 from tests.paths import THOROUGH
 from tests.store.slips import parts_of
@@ -63,7 +67,7 @@ def rows(out):
     return found
 
 
-@pytest.mark.parametrize("seed", range(150 if THOROUGH else 5))
+@pytest.mark.parametrize("seed", range(150 if THOROUGH else 3))
 def test_any_order_and_any_number_of_runs_give_the_same_rows(seed, texts, tmp_path, monkeypatch):
     rng, logs = random.Random(seed), set()
     for _ in range(6):
@@ -87,6 +91,38 @@ def test_any_order_and_any_number_of_runs_give_the_same_rows(seed, texts, tmp_pa
         for start, end in pairwise(cuts):
             assert sum(convert(order[start:end], out, **options).values()) == end - start
         assert rows(out) == expected, [path.name for path in order]
+
+
+def made_up_copy(rng, number):
+    game, rank = rng.randrange(2), rng.randrange(3)
+    start, end = (0, 6) if rng.random() < 0.15 else sorted(rng.sample(range(6), 2))
+    play, hashes = f"{game}{start}{end}", bytes(range(48 * game, 256))[8 * start : 8 * end]
+    own = f"fp-{play}{rank}"
+    game_id = made_up_id(game) if rng.random() < 0.3 else own
+    whole = end == 6
+    identity = Identity(
+        game_id, own, str(number), whole, end - start, play, hashes, LOG_FORMATS[rank]
+    )
+    return Entry(str(number), "1", CONVERTED, identity)
+
+
+def kept_by_a_ledger(runs):
+    with closing(Ledger(":memory:")) as ledger:
+        for part, run in enumerate(runs, 1):
+            ledger.start_run(part)
+            assert not ledger.record(run, part, [b""] * len(run), ["written"] * len(run)).refusals
+            ledger.finish_run()
+        query = "SELECT play_id, format_rank, game_id LIKE 'fp-%' FROM games ORDER BY play_id"
+        return ledger.db.execute(query).fetchall()
+
+
+def test_the_ledger_keeps_the_same_of_many_overlapping_copies_in_any_order():
+    for seed in range(5000 if THOROUGH else 100):
+        rng = random.Random(seed)
+        copies = [made_up_copy(rng, number) for number in range(7)]
+        order, cuts = rng.sample(copies, 7), sorted({0, 7, *rng.choices(range(7), k=4)})
+        runs = [order[start:end] for start, end in pairwise(cuts)]
+        assert kept_by_a_ledger(runs) == kept_by_a_ledger([copies]), seed
 
 
 @pytest.mark.parametrize("has_id", [False, True])

@@ -251,14 +251,20 @@ def _agrees_with_the_logs(
     made: Mapping[str, pa.Table], remade: Files, stored: Mapping[str, pa.Table], before: Files
 ) -> bool:
     """Whether our own scoring has given what the lost files held, as far as anything shows it."""
+
+    def agree(table: str, columns: list[str]) -> bool:
+        return all(made[table][name].equals(stored[table][name]) for name in columns)
+
     rescored = [table for table in RESCORED if table in remade and table in before]
     if rescored and all(remade[table].checksum == before[table].checksum for table in rescored):
         return True
     if any(remade[table].rows != before[table].rows for table in rescored):
         return False
     if "wins" in remade:
-        # The logs of ranked games were held to our scoring when they were converted.
+        # An mjlog of a ranked game has our figures, unless it paid something else.
         games = made["games"]
-        return set(games["log_format"].to_pylist()) == {"mjlog"} and not games["room"].null_count
-    figures = ["han", "dora", "ura", "red", "verified"]
-    return all(made["wins"][name].equals(stored["wins"][name]) for name in figures)
+        is_usual = (
+            set(games["log_format"].to_pylist()) == {"mjlog"} and not games["room"].null_count
+        )
+        return is_usual and agree("player_rounds", ["score_delta"])
+    return agree("wins", ["han", "dora", "ura", "red", "verified"])

@@ -32,10 +32,10 @@ def rescored_games(tables: Mapping[str, pa.Table], lost: Collection[str]) -> Ite
     state, first = new_array(RoundState, 1), 0
     for stored in stored_games(tables):
         game, ours = stored.game, stored.game.wins.copy()
-        ours["yaku_count"] = 0
+        ours["yaku_count"] = ours["other_han"] = 0
         _score_wins(game.rounds, game.events, ura_counts[first : first + len(ours)], ours, state)
         first += len(ours)
-        names = ["yaku_count", "yaku", "han"] if "yaku" in lost else []
+        names = ["other_han", "yaku_count", "yaku", "han"] if "yaku" in lost else ["other_han"]
         if "wins" in lost:
             names += ["fu", "points", "limit", "pao_seat", "settlement"]
             game.wins["ura_missing"] = game.wins["ura_unknown"] = 0
