@@ -15,7 +15,7 @@ from etl.fs.paths import protect_inputs, user_path
 from etl.jit import compiler
 from etl.parallel import cores
 from etl.pipeline import batching
-from etl.pipeline.datasets import StoredPart, identity_of, parts_in
+from etl.pipeline.datasets import StoredPart, identity_of, is_dataset_input, parts_in
 from etl.pipeline.jobs import convert_shard
 from etl.pipeline.listing import PAGE_ITEMS, Lister, batched
 from etl.pipeline.options import Options, make_options
@@ -24,14 +24,12 @@ from etl.pipeline.workers import open_workers
 from etl.sources.log import ArchiveEnd, Item, Listed, printable
 from etl.sources.scan import (
     Inputs,
-    Matched,
     count_files,
-    is_stream,
     items_of,
     look_at,
     resolve_inputs,
 )
-from etl.store.manifest import FORMAT_VERSION, is_dataset
+from etl.store.manifest import FORMAT_VERSION
 from etl.store.write.writer import Writer, open_writer
 
 _log = logging.getLogger(__name__)
@@ -143,7 +141,7 @@ class _Run:
     def _inputs(self, paths: list[str]) -> Iterator[Listed | StoredPart]:
         """All datasets are looked at first, so that one that cannot be read stops the run early."""
         streams: list[Iterable[Listed | StoredPart]] = []
-        for are_datasets, run in groupby(paths, _is_dataset):
+        for are_datasets, run in groupby(paths, is_dataset_input):
             if are_datasets:
                 streams.append(parts := self._parts_in(run))
                 self._summary.expect(sum(part.games for part in parts))
@@ -187,13 +185,6 @@ def _first_of(inputs: Iterator[Listed | StoredPart]) -> tuple[list[Listed | Stor
         if logs > _INLINE_SHARDS * batching.SHARD_LOGS:
             return first, False
     return first, True
-
-
-def _is_dataset(path: str) -> bool:
-    """One that a pattern matched is passed over, like one that lies in a folder."""
-    if isinstance(path, Matched) or is_stream(path) or os.path.isfile(path):
-        return False
-    return is_dataset(path)
 
 
 def no_log_in(paths: list[str]) -> UsageError:

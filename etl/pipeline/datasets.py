@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from etl.errors import DatasetError
 from etl.fs.folder import Folder, folder_of
 from etl.sources.log import key_of_folder
-from etl.store.manifest import Part, read_manifest
+from etl.sources.scan import Matched, is_stream
+from etl.store.manifest import Part, is_dataset, read_manifest
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -39,6 +40,13 @@ class StoredPart(NamedTuple):
             return read_part(self.folder, table, self.files[table], columns)
 
         return self._replace(tables=self.tables or {t: read(t, c) for t, c in self.columns.items()})
+
+
+def is_dataset_input(path: str) -> bool:
+    """One that a pattern matched is passed over, like one that lies in a folder."""
+    if isinstance(path, Matched) or is_stream(path) or os.path.isfile(path):
+        return False
+    return is_dataset(path)
 
 
 def identity_of(folder: Folder) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
-from etl.errors import LogError
+from etl.errors import LogError, UsageError
 from etl.pipeline.convert import no_log_in
+from etl.pipeline.datasets import is_dataset_input
 from etl.pipeline.jobs import in_runs
 from etl.pipeline.opening import holds_a_log
 from etl.pipeline.options import make_options
@@ -32,17 +33,19 @@ def read(
     where: Where | None = None,
     keep_partial: bool = False,
 ) -> pd.DataFrame:
-    """One table as a DataFrame, straight from logs: anything that `convert` takes.
+    """One table as a DataFrame, straight from logs: anything but a dataset that `convert` takes.
 
     `columns` and `where` are those of `etl.load`.
 
     If every log is refused, this raises the first one's `LogError`. If only some are, it
     warns, and `read(inputs, "errors")` lists them.
     """
-    query = Query(table, columns, where)
+    query, paths = Query(table, columns, where), resolve_inputs(inputs)
+    if dataset := next(filter(is_dataset_input, paths), None):
+        raise UsageError(f"{dataset} is a dataset, and no logs. `etl.load` reads it.")
     refusals: list[LogError] = []
     # One batch, so that the same copy of each game is kept as in a conversion.
-    (batch,) = _from_logs(resolve_inputs(inputs), query.tables, refusals, keep_partial, None)
+    (batch,) = _from_logs(paths, query.tables, refusals, keep_partial, None)
     if refusals and table != "errors":
         if not len(batch["games"]):
             raise refusals[0]

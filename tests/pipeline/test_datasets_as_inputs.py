@@ -100,3 +100,8 @@ def test_the_output_itself_is_skipped_and_never_overwritten(varied, out):
     with pytest.raises(etl.UsageError, match="would destroy the input"):
         convert([out, logs[0]], out, overwrite=True)
     assert len(etl.load(out, "games")) == 24
+
+
+def test_read_does_not_pass_over_a_dataset_in_silence(varied):
+    with pytest.raises(etl.UsageError, match=r"first is a dataset.*etl\.load"):
+        etl.read([varied[0][0], varied[1][0]], "games")
