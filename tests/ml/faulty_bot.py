@@ -31,6 +31,7 @@ FAULTS = {
     "chats": lambda: print("loading the model"),
     "cheats": lambda: print(json.dumps({"type": "hora", "actor": int(seat), "target": int(seat)})),
     "impersonates": lambda: print(json.dumps(answer | {"actor": int(seat) ^ 1})),
+    "holds": lambda: print(json.dumps(answer)),  # no fault: it would discard a copy from its hand
     "none": lambda: print(json.dumps(answer)),
 }
 draws = 0
@@ -38,7 +39,11 @@ for line in sys.stdin:
     told = json.loads(line)
     event = told[-1] if isinstance(told, list) else told
     is_own_draw = event["type"] == "tsumo" and event["actor"] == int(seat)
-    answer = event | {"type": "dahai", "tsumogiri": True} if is_own_draw else {"type": "none"}
+    answer = (
+        event | {"type": "dahai", "tsumogiri": fault != "holds"}
+        if is_own_draw
+        else {"type": "none"}
+    )
     draws += is_own_draw
     if event.get("can_act", True):
         FAULTS[fault if is_own_draw and draws == 3 else "none"]()

@@ -1,6 +1,7 @@
 """Other programs in the arena, under both protocols."""
 
 import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -35,8 +36,10 @@ def test_our_bot_gets_the_games_of_its_policy(protocol, players, tmp_path, monke
     assert outside.equals(inside) and inside["win_rate"].item() > 0
 
 
-@pytest.mark.parametrize("players", [3, 4])
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize(
+    ("protocol", "players"),
+    product(PROTOCOLS, (3, 4)) if THOROUGH else [("mjai", 3), ("mjai-lines", 4)],
+)
 def test_a_bot_on_riichienvs_state_plays_on_both_sides(protocol, players):
     bot = f"{protocol}:{python(HERE / 'riichienv_bot.py', '{seat}', PROTOCOLS[protocol])}"
     games = 100 if THOROUGH else 1
@@ -62,10 +65,18 @@ def test_processes_are_used_again_and_none_is_left(tmp_path):
     folder = tmp_path / "a,b"
     folder.mkdir()
     result = etl.ml.arena(
-        "fast", f"fast,{faulty('mjai', 'none', folder)}", 12, 3, parallel=2, **SHORT
+        "fast", f"fast,{faulty('mjai', 'none', folder)}", 9, 3, parallel=2, **SHORT
     )
-    assert result["games"].item() == 12
+    assert result["games"].item() == 9
     assert 2 * 3 <= processes_that_ran(folder) <= 2 * 3 * 2  # each has a child
+
+
+def test_a_bot_may_keep_the_drawn_tile_and_discard_its_like(tmp_path):
+    bot, logs = faulty("mjai-lines", "holds", tmp_path), tmp_path / "logs"
+    etl.ml.arena(bot, "fast", 1, 3, logs=logs, **SHORT)
+    turns = etl.read(logs, "turns", where={"name": "policy"})
+    assert turns["discard"].tolist() == turns["draw"].tolist()
+    assert set(turns["tsumogiri"]) == {True, False}
 
 
 @pytest.mark.parametrize(

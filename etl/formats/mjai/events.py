@@ -3,10 +3,12 @@
 A move comes as the bytes of a `Move`. A tile of a deal or a draw that is hidden has the face NONE.
 """
 
+import datetime
 import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from etl.formats.ids import majsoul_date
 from etl.formats.mjai.spelling import FACE_OF, HIDDEN, RESULT_OF_REASON, TYPE_OF
 from etl.formats.reconstruct.sketch import (
     MOVE_BYTES,
@@ -41,10 +43,10 @@ from etl.mahjong.tiles import NONE, NORTH
 
 _FACE_AT = offset_of(Move, "face")
 _WINDS = {wind: index for index, wind in enumerate("ESWN")}
-_LENGTHS = {
+_LENGTHS = {  # the first key that says one counts
+    "game_length": {"east": "east", "south": "south"},
     "kyoku_first": {"4": "east", "4.0": "east", "0": "south", "0.0": "south"},
     "gametype": {"tonpu": "east", "tonnan": "south"},
-    "game_length": {"east": "east", "south": "south"},
 }
 _FLAGS = {"True": True, "1": True, "False": False, "0": False}
 _URA_KEYS = ("ura_markers", "uradora_markers", "uradora_marker")
@@ -59,6 +61,7 @@ class GameStart(NamedTuple):
     site: str | None = None
     length: str | None = None
     red_fives: bool | None = None
+    date: datetime.date | None = None
 
 
 class RoundStart(NamedTuple):
@@ -172,10 +175,11 @@ def _seat(value: Any, players: int = 4) -> int:
 
 
 def _game_start(event: dict[str, Any]) -> GameStart:
-    site = event.get("site") if event.get("site") in SITES else None
-    if isinstance(event.get("majsoul"), dict):
-        site, event = "majsoul", event | {"game_length": event["majsoul"].get("game_length")}
-    lengths = (words.get(str(event.get(key))) for key, words in reversed(_LENGTHS.items()))
+    site, date = event.get("site") if event.get("site") in SITES else None, None
+    if isinstance(majsoul := event.get("majsoul"), dict):
+        site, date = "majsoul", majsoul_date(str(majsoul.get("uuid")))
+        event = event | {"game_length": majsoul.get("game_length")}
+    lengths = (words.get(str(event.get(key))) for key, words in _LENGTHS.items())
     seat = event.get("id")  # some logs have the game's id there
     return GameStart(
         event.get("names"),
@@ -183,6 +187,7 @@ def _game_start(event: dict[str, Any]) -> GameStart:
         site,
         next(filter(None, lengths), None),
         _FLAGS.get(str(event.get("aka_flag"))),
+        date,
     )
 
 

@@ -120,7 +120,7 @@ class _Reader:
             self._expect_no_moves()
         sketch.is_cut_off = not sketch.says_it_ended
         sketch.players = sketch.players or players_named(None, 4)
-        sketch.site, sketch.red_fives = header.site, header.red_fives
+        sketch.site, sketch.date, sketch.red_fives = header.site, header.date, header.red_fives
         sketch.east_only = None if header.length is None else header.length == "east"
         return sketch
 

@@ -3,7 +3,8 @@
 from array import array
 from typing import Any
 
-from etl.engine.moves import event_of
+from etl.engine.moves import event_of, held_tile
+from etl.engine.state import DRAWN, in_riichi
 from etl.formats.mjai import write
 from etl.formats.mjai.events import Chatter, Outcome, Said
 from etl.formats.mjai.spelling import REASONS
@@ -79,3 +80,14 @@ def action_asked(board: Any, seat: int, answer: Said) -> int:
         KAKAN: DO_KAKAN + kind,
         KITA: DO_KITA,
     }.get(type_, NONE)
+
+
+def tile_picked(state: Any, seat: int, answer: Said) -> int:
+    """The copy to discard, if a legal answer says that it is not the one just drawn; else NONE."""
+    if not isinstance(answer, bytes):
+        return NONE
+    type_, _, face, _, tsumogiri, *_ = array("b", answer)
+    is_locked = state.board.phase == DRAWN and in_riichi(state.board.seats[seat])
+    if type_ != DISCARD or tsumogiri != 0 or is_locked:
+        return NONE
+    return held_tile(state, seat, face, NONE, False)

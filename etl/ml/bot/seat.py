@@ -16,7 +16,7 @@ from etl.mahjong.actions import ACTIONS
 from etl.mahjong.events import RON, TSUMO
 from etl.mahjong.rules import players_of
 from etl.mahjong.tiles import NONE, face_of
-from etl.ml.bot.answers import action_asked
+from etl.ml.bot.answers import action_asked, tile_picked
 from etl.ml.bot.process import BotError, BotProcess
 
 FIRST_TIMEOUT = 120
@@ -44,7 +44,9 @@ class BotSeat:
     def choose(self, match: Any) -> int:
         """One of `match.legal`."""
         news = self._catch_up(match, _round_so_far(match))
-        return self._ask(match, news, match.legal.ids[: match.legal.count].tolist())
+        action, answer = self._ask(match, news, match.legal.ids[: match.legal.count].tolist())
+        match.picked = tile_picked(match.state, self._seat, answer)
+        return action
 
     def end_round(self, match: Any) -> None:
         news = self._catch_up(match, [*_round_so_far(match), *_endings(match)])
@@ -75,14 +77,15 @@ class BotSeat:
             cause = f"it answered {_shown(line)} where it cannot act"
             raise self._failure(match, news[-1], cause)
 
-    def _ask(self, match: Any, news: list[Message], legal: list[int]) -> int:
+    def _ask(self, match: Any, news: list[Message], legal: list[int]) -> tuple[int, Said]:
         line = self._send(match, news, is_asked=True)
-        action = action_asked(match.state.board, self._seat, self._parse(match, news[-1], line))
+        answer = self._parse(match, news[-1], line)
+        action = action_asked(match.state.board, self._seat, answer)
         if action not in legal:
             names = " ".join(ACTIONS[action] for action in legal)
             cause = f"its answer {_shown(line)} is illegal. Legal: {names}"
             raise self._failure(match, news[-1], cause)
-        return action
+        return action, answer
 
     def _send(self, match: Any, news: list[Message], is_asked: bool) -> bytes:
         seen = [write.as_seen_by(self._seat, event) for event in news]

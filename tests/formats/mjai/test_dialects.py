@@ -51,6 +51,11 @@ def test_the_site(start, site):
     assert sketch_with(start).site == site
 
 
+def test_a_mahjong_soul_id_gives_the_date():
+    start = {"majsoul": {"uuid": "240131-01234567-89ab-cdef-0123-456789abcdef"}}
+    assert str(sketch_with(start).date) == "2024-01-31"
+
+
 def turned(events, by):
     players = len(events[0]["names"])
     for event in events:
