@@ -1,10 +1,14 @@
 """Sharing work out over cores, with the results in the order of the work."""
 
+import os
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -17,6 +21,42 @@ def cores() -> int:
     from loky import cpu_count
 
     return int(cpu_count())
+
+
+@contextmanager
+def process_pool(count: int, initializer: Callable[[], object] | None = None) -> Iterator[Executor]:
+    """loky's processes, which need no `__main__` guard. None outlives the block or this process."""
+    from multiprocessing import Pipe
+
+    from loky import ProcessPoolExecutor
+
+    theirs, ours = Pipe(duplex=False)
+    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    pool = ProcessPoolExecutor(
+        count, initializer=_start_worker, initargs=(theirs, initializer), env=one_thread
+    )
+    with theirs, ours:
+        try:
+            yield pool
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+def _start_worker(parent: Any, initializer: Callable[[], object] | None) -> None:
+    from multiprocessing.connection import wait
+
+    from loky import process_executor
+
+    def end_with_parent() -> None:
+        wait([parent])  # the pipe closes when the parent ends, even by kill -9
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    # loky takes the libraries and buffers of a worker's second job for a leak, and restarts it.
+    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
+    if initializer:
+        initializer()
 
 
 class Pending(Protocol[R_co]):

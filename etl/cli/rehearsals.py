@@ -13,7 +13,7 @@ import etl
 from etl.errors import EtlError
 from etl.jit import compiler
 from etl.jit.cache import cache_folder, cache_root, is_writable
-from etl.parallel import cores
+from etl.parallel import cores, process_pool
 from etl.progress import with_progress
 
 Rehearsal = Callable[[Path], object]
@@ -40,15 +40,13 @@ _EVENTS: list[dict[str, Any]] = [
 
 def rehearse(rehearsals: Sequence[Rehearsal]) -> None:
     """On all cores."""
-    from loky import ProcessPoolExecutor
-
     from etl.pipeline.compiling import compile_conversion
     from etl.tables.names import DEFAULT_TABLES
 
     if not is_writable(cache_folder("probe")):
         raise EtlError(f"{cache_root()} cannot be written. Name another folder in MJLOG_ETL_CACHE.")
     compile_conversion(DEFAULT_TABLES)  # first, since most features share its functions
-    with ProcessPoolExecutor(min(cores(), len(rehearsals))) as pool:
+    with process_pool(min(cores(), len(rehearsals))) as pool:
         futures = [pool.submit(run_quietly, rehearsal) for rehearsal in rehearsals]
         for future in with_progress(as_completed(futures), len(futures), "compiling", "feature"):
             future.result()

@@ -7,7 +7,7 @@ from typing import Any
 from etl.jit import compiler
 from etl.jit.cache import cache_root, is_writable
 from etl.jit.toolchain import builder_name
-from etl.parallel import cores
+from etl.parallel import cores, process_pool
 from etl.progress import with_progress
 
 _MOST_HELPERS = 5  # each must load numba first, so more would not be done sooner
@@ -28,14 +28,11 @@ def compile_ahead(
         for call in first_calls if missing else ():
             call()
         return
-    from loky import ProcessPoolExecutor
-
     is_shown = compiler.announce
     compiler.announce_once(can_cache=True)
     builder = compiler.load_builder()
     functions = builder.reached_by(missing) if builder_name() == "linker" else []
-    pool = ProcessPoolExecutor(helpers)
-    try:
+    with process_pool(helpers) as pool:
         for helper in range(helpers):
             end = len(functions) * (helper + 2) // (helpers + 1)
             pool.submit(_compile_each, functions[:end][::-1])
@@ -47,8 +44,6 @@ def compile_ahead(
         ]
         for step in with_progress(steps, len(steps), "compiling", "step") if is_shown else steps:
             step()
-    finally:
-        pool.shutdown(kill_workers=True)
 
 
 def _compile_each(functions: list[Callable[..., Any]]) -> None:

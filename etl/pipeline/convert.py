@@ -16,7 +16,7 @@ from etl.jit import compiler
 from etl.parallel import cores
 from etl.pipeline import batching
 from etl.pipeline.datasets import StoredPart, identity_of, is_dataset_input, parts_in
-from etl.pipeline.jobs import convert_shard
+from etl.pipeline.jobs import convert_shard, is_compiled
 from etl.pipeline.listing import PAGE_ITEMS, Lister, batched
 from etl.pipeline.options import Options, make_options
 from etl.pipeline.summary import Summary
@@ -122,12 +122,12 @@ class _Run:
             from etl.pipeline.maintain.upgrade import upgrade_if_old
 
             upgrade_if_old(writer, options)
-        if not options.scheduler:
+        count = 1 if is_small else options.workers or cores()
+        workers = pool.enter_context(open_workers(count, options.scheduler))
+        if not (options.scheduler or all([*workers.map(is_compiled, [options.tables] * count)])):
             from etl.pipeline.compiling import compile_conversion
 
             compile_conversion(options.tables)  # once, and where the user is told of it
-        count = 1 if is_small else options.workers or cores()
-        workers = pool.enter_context(open_workers(count, options.scheduler))
         writer.use_workers(workers.map)
         in_reach = workers.agree_on(partial(look_at, list(map(str, paths)), os.getcwd()))
         lister = Lister(workers, writer.folder, self._only_new, summary.expect, in_reach)

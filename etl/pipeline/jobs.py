@@ -1,7 +1,7 @@
 """What a worker does with a shard. The libraries that this needs are loaded there alone."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -44,6 +44,13 @@ def convert_shard(
         converter = ShardConverter(options)
         parts.append(staged(converter, converter.convert(found)))
     return parts, shard.spools
+
+
+def is_compiled(tables: Collection[str]) -> bool:
+    """Looking loads the libraries that a worker will need anyway."""
+    from etl.pipeline.compiling import kernels_for
+
+    return all(kernel.is_cached for kernel in kernels_for(tables))
 
 
 def in_runs(found: Found, most_logs: int | None) -> Iterator[Found]:

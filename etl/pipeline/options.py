@@ -48,7 +48,7 @@ class Options:
 
         Raises DatasetError for one that contradicts it.
         """
-        own = {
+        own: Stored = {
             "format": self.format,
             "tables": list(self.tables),
             "players": self.players,

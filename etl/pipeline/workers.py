@@ -1,21 +1,17 @@
 """Where jobs run: in this process, in loky's worker processes, or on a Dask cluster."""
 
 import logging
-import os
-import signal
-import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from multiprocessing.connection import Pipe, wait
 from typing import Any, Generic, TypeVar, cast
 
 import etl
 from etl.errors import EtlError, UsageError, import_extra
 from etl.jit import compiler
-from etl.parallel import in_order
+from etl.parallel import in_order, process_pool
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,7 +20,6 @@ _log = logging.getLogger(__name__)
 
 _RESUME = "What was committed is safe, and the same command finishes the job."
 _TRIES = 3
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _CONNECT_SECONDS = 15
 
 
@@ -70,16 +65,11 @@ class _Processes(Workers):
             return self._pool.submit(call)
 
     def _start(self) -> Executor:
-        from loky import ProcessPoolExecutor
+        return self._stack.enter_context(process_pool(self._count, _compile_in_silence))
 
-        theirs, ours = Pipe(duplex=False)
-        self._stack.enter_context(theirs)
-        self._stack.enter_context(ours)
-        pool = ProcessPoolExecutor(
-            self._count, initializer=_start_worker, initargs=(theirs,), env=_ONE_THREAD
-        )
-        self._stack.callback(pool.shutdown, kill_workers=True)
-        return cast(Executor, pool)
+
+def _compile_in_silence() -> None:
+    compiler.announce = False
 
 
 class _Retried(Generic[R]):
@@ -102,20 +92,6 @@ class _Retried(Generic[R]):
     def cancel(self) -> bool:
         """Left to the pool's shutdown, which fails on a future that is already cancelled."""
         return False
-
-
-def _start_worker(parent: Any) -> None:
-    from loky import process_executor
-
-    def end_with_parent() -> None:
-        wait([parent])  # the pipe closes when the parent ends, even by kill -9
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    compiler.announce = False
-    # loky takes the libraries and buffers of a worker's second job for a leak, and restarts it.
-    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
 
 
 class _Cluster(Workers):
