@@ -1,4 +1,4 @@
-"""Clone all decisions of a dataset's players, save the model, and send it to the arena.
+"""Clone all decisions of a dataset's players, see where the model differs, and let it play.
 
     python examples/train_and_play.py data/
 
@@ -66,8 +66,7 @@ class Model(nn.Module):
 def endless(data):
     workers = 0 if DEVICE == "cpu" else 2  # on a CPU the model is far slower than the feed
     loader = torch.utils.data.DataLoader(data, batch_size=None, num_workers=workers)
-    for epoch in itertools.count():
-        data.set_epoch(epoch)
+    while True:
         yield from loader
 
 
@@ -103,6 +102,7 @@ def main(arguments=None):
     parser.add_argument("--games", type=int, default=1000, help="in the arena; default: 1000")
     parser.add_argument("--against", default="balanced", help="default: balanced")
     parser.add_argument("--out", default="model.pt", help="default: model.pt")
+    parser.add_argument("--page", default="disagreements.html", help="default: %(default)s")
     options = parser.parse_args(arguments)
 
     data = etl.ml.TorchDataset(options.dataset, "train", batch_size=256, augment=True)
@@ -115,11 +115,14 @@ def main(arguments=None):
     print(f"trained on {steps:,} batches of 256 on the {DEVICE}, and saved {options.out}")
 
     model = load(options.out)
-    hits = []
-    for batch in etl.ml.batches(options.dataset, "test"):
-        hits += (model(batch).argmax(1).cpu().numpy() == batch["action"]).tolist()
-    if hits:
-        print(f"it agrees with {sum(hits) / len(hits):.1%} of {len(hits):,} test decisions")
+    table = etl.ml.evaluate(model, options.dataset)
+    print(f"on the test split:\n{table.round(3).to_string(index=False)}")
+
+    rows = etl.ml.predictions(model, options.dataset)
+    if len(worst := rows[~rows["agrees"]].nsmallest(50, "probability")):
+        etl.view(options.dataset, worst).save(options.page)
+        print(f"the {len(worst)} human choices that it least expected are in {options.page}")
+
     result = etl.ml.arena(model, options.against, options.games)
     print(f"against {options.against}:\n{result.iloc[0].round(3).to_string()}")
 

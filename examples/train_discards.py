@@ -3,7 +3,6 @@
 python examples/train_discards.py DATASET [MINUTES]
 """
 
-import itertools
 import sys
 from time import monotonic
 
@@ -49,8 +48,7 @@ def only_legal(scores, batch):
 
 
 def epochs(data):
-    for epoch in itertools.count():
-        data.set_epoch(epoch)
+    while True:
         yield from data
 
 

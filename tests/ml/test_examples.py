@@ -47,7 +47,7 @@ def test_too_few_games_get_a_message(train_discards, tmp_path):
     convert(write_logs(tmp_path / "logs", [FOUR]), tmp_path / "data")
     with pytest.raises(SystemExit, match="convert more"):
         guess_tenpai.main(tmp_path / "data")
-    with pytest.raises(SystemExit, match="convert more"), pytest.warns(UserWarning):
+    with pytest.raises(SystemExit, match="convert more"):
         train_discards.main(tmp_path / "data")
 
 
@@ -75,7 +75,10 @@ def test_a_cloned_model_is_saved_and_plays(sample_dataset, tmp_path, monkeypatch
     example.torch.set_num_threads(1)
     example.main([str(sample_dataset), "--epochs", "0.3", "--games", "4"])
     saved = etl.ml.arena("examples.train_and_play:policy", games=4, quiet=True)
-    assert saved.iloc[0].round(3).to_string() in capsys.readouterr().out
+    table, out = etl.ml.evaluate(example.policy, sample_dataset), capsys.readouterr().out
+    assert saved.iloc[0].round(3).to_string() in out
+    assert table["decisions"].any() and table.round(3).to_string(index=False) in out
+    assert "policy_action" in (tmp_path / "disagreements.html").read_text(encoding="utf-8")
     batch = next(etl.ml.batches(sample_dataset))
     assert (example.policy(batch).argmax(1).numpy() == batch["action"]).mean() > 0.3
     assert len(set(example.Model().cells.tolist())) == len(etl.ml.ACTIONS)
