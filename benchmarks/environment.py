@@ -21,7 +21,7 @@ def run(logs, scratch):
     for name, rate in rates.items():
         show(name, rate / 1000, "thousand decisions a second")
     ours, peer = rates.values()
-    show_target("on one core, Env is faster by", ours / peer, at_least=5)
+    show_target("on one core, Env is faster by", ours / peer, at_least=8)
     for tables in (TABLES, 2048):
         for threads in (1, 2):
             work = stepper(tables, threads)
@@ -31,7 +31,7 @@ def run(logs, scratch):
 
 
 def stepper(tables, threads):
-    env, generator = etl.ml.Env(tables, threads=threads), np.random.default_rng(0)
+    env, generator = etl.ml.Env(tables, seed=0, threads=threads), np.random.default_rng(0)
     step = env.reset()
 
     def work():

@@ -112,7 +112,7 @@ def main(arguments=None):
     parser.add_argument("--against", default="balanced", help="default: balanced")
     options = parser.parse_args(arguments)
 
-    env = etl.ml.Env(TABLES, opponents=options.against)  # seed 0: not the arena's walls
+    env = etl.ml.Env(TABLES, seed=0, opponents=options.against)
     step = env.reset()
     names = list(features_of(step, *np.nonzero(step["mask"])))
     weights = np.array([{"keeps shanten": 4.0, "widest ukeire": 2.0}.get(n, 0.0) for n in names])

@@ -2,7 +2,7 @@
 
 from itertools import product
 from types import SimpleNamespace
-from typing import Annotated, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ from etl.engine.state import (
 from etl.hand.discards import Discards, after_each_discard
 from etl.hand.shanten import TENPAI
 from etl.jit.compiler import compiled, kernel
-from etl.jit.records import Array, Record, clear, copy_block
+from etl.jit.records import Array, Record, clear, copy_block, prefetch
 from etl.mahjong.bits import count_bits, has, lowest, members
 from etl.mahjong.events import ANKAN, CHI, PON
 from etl.mahjong.labels import SUJI
@@ -46,13 +46,11 @@ from etl.mahjong.tiles import (
     dora_after,
     is_red,
     kind_of,
-    kinds_held,
     kinds_in_play,
     red_face,
 )
 
 _POINTS = 50_000
-_BLOCK = 8  # views
 _WORST = 1 << 16
 
 
@@ -80,36 +78,36 @@ class View(Record):
     hand: Concealed
 
 
-class Workspace(Record):
-    views: Annotated[Array[View], _BLOCK]
-    discards: Discards
-
-
 @kernel
 def encode(
     views: Array[View],
     chosen: Array[int],
-    workspace_box: Array[Workspace],
+    scratch_box: Array[Discards],
     planes: Array[Planes],
     scalars: Array[Scalars],
 ) -> None:
     """Row i of `planes` and `scalars` becomes the observation of `views[chosen[i]]`."""
-    workspace = workspace_box[0]
-    for first in range(0, len(chosen), _BLOCK):
-        rows = min(_BLOCK, len(chosen) - first)
-        # Gathered first: the encoder would wait for each scattered cache line in turn.
-        for row in range(rows):
-            workspace.views[row] = views[chosen[first + row]]
-        for row in range(rows):
-            view = workspace.views[row]
-            _encode(view, workspace.discards, planes[first + row], scalars[first + row])
+    for row in range(len(chosen)):
+        view, ahead = views[chosen[row]], min(row + 1, len(chosen) - 1)
+        _encode(
+            view, scratch_box[0], planes[row], scalars[row], views[chosen[ahead]], planes[ahead]
+        )
 
 
 @compiled
-def _encode(view: View, scratch: Discards, planes: Planes, scalars: Scalars) -> None:
+def _encode(
+    view: View,
+    scratch: Discards,
+    planes: Planes,
+    scalars: Scalars,
+    next_view: View,
+    next_planes: Planes,
+) -> None:
+    """The next row is fetched bit by bit meanwhile: it is seldom in the cache."""
     board, players = view.board, view.board.rules.players
     clear(planes)
     clear(scalars)
+    prefetch(next_view)
     _draw_table(board, view.seat, planes)
     _draw_hand(board, view.hand, planes)
     if view.seat == board.actor:
@@ -118,6 +116,7 @@ def _encode(view: View, scratch: Discards, planes: Planes, scalars: Scalars) -> 
     _note_hand(board, view.seat, view.hand, scalars)
     for other in range(players):
         place, public = place_of(other, view.seat, players) & 3, board.seats[other]
+        prefetch(next_planes.seats[other])
         _draw_river(public, board.rules.red_fives, planes.seats[place])
         _draw_melds(public, planes.seats[place])
         _draw_safety(public, players, planes.seats[place])
@@ -139,10 +138,11 @@ def _draw_table(board: Board, seat: int, out: Planes) -> None:
 
 @compiled
 def _draw_hand(board: Board, hand: Concealed, out: Planes) -> None:
-    for copy in range(4):
-        _draw_mask(kinds_held(hand.counts, copy + 1), out.hand, copy * KINDS)
     for kind in range(KINDS):
+        held = hand.counts[kind]
         out.unseen[kind] = unseen_copies(board, hand, kind)
+        for copy in range(4):
+            out.hand[copy * KINDS + kind] = held > copy
     _draw_reds(hand.reds, out.hand_red)
     if hand.drawn != NONE:
         out.drawn[kind_of(hand.drawn)] = 1
@@ -161,7 +161,8 @@ def _draw_discards(board: Board, hand: Concealed, found: Discards, out: Planes) 
         ones |= (out.unseen[kind] & 1) << kind
         twos |= (out.unseen[kind] >> 1 & 1) << kind
         fours |= (out.unseen[kind] >> 2) << kind
-    river, best = board.seats[board.actor].river_kinds, _WORST
+    river = board.seats[board.actor].river_kinds
+    best, lowest_kinds, widest_kinds = _WORST, 0, 0
     while kinds:
         kind = lowest(kinds) & 63
         kinds &= kinds - 1
@@ -171,11 +172,12 @@ def _draw_discards(board: Board, hand: Concealed, found: Discards, out: Planes) 
         )
         out.discard_shanten[kind], out.discard_ukeire[kind] = shanten, ukeire
         out.discard_furiten[kind] = (shanten == TENPAI) & (mask & (river | 1 << kind) != 0)
-        best = min(best, shanten << 8 | 255 - ukeire)
-    for kind in range(KINDS):
-        is_lowest = out.can_discard[kind] & (out.discard_shanten[kind] == best >> 8)
-        out.discard_lowest_shanten[kind] = is_lowest
-        out.discard_widest_ukeire[kind] = is_lowest & (out.discard_ukeire[kind] == 255 - best & 255)
+        cost = shanten << 8 | 255 - ukeire
+        lowest_kinds = lowest_kinds * (shanten >= best >> 8) | (shanten <= best >> 8) << kind
+        widest_kinds = widest_kinds * (cost >= best) | (cost <= best) << kind
+        best = min(best, cost)
+    _draw_mask(lowest_kinds, out.discard_lowest_shanten, 0)
+    _draw_mask(widest_kinds, out.discard_widest_ukeire, 0)
 
 
 @compiled

@@ -5,9 +5,10 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from etl.encoding.encoder import View, Workspace, encode
+from etl.encoding.encoder import View, encode
 from etl.encoding.layout import PLANES, SCALARS, Planes, Scalars
 from etl.engine.state import RoundState
+from etl.hand.discards import Discards
 from etl.jit.compiler import compiled
 from etl.jit.records import Array, Record, clear, dtype_of
 from etl.mahjong.actions import ACTIONS, Actions
@@ -56,8 +57,8 @@ def encode_into(
     views: NDArray[Any], chosen: NDArray[np.int64], obs: NDArray[Any], scalars: NDArray[Any]
 ) -> None:
     """Fill `obs` and `scalars` with a row for each of `views[chosen]`."""
-    workspace = _as_records(Workspace, np.zeros(dtype_of(Workspace).itemsize, np.uint8))
-    encode(views, chosen, workspace, _as_records(Planes, obs), _as_records(Scalars, scalars))
+    scratch = _as_records(Discards, np.zeros(dtype_of(Discards).itemsize, np.uint8))
+    encode(views, chosen, scratch, _as_records(Planes, obs), _as_records(Scalars, scalars))
 
 
 def _as_records(record: type[Record], rows: NDArray[Any]) -> NDArray[Any]:

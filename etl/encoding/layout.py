@@ -143,5 +143,5 @@ SCALARS = tuple(_in_order(Scalars, SeatScalars))
 @compiled
 def place_of(other: int, seat: int, players: int) -> int:
     """Where another seat sits, as an index into PLACES. Of three players, none is across."""
-    steps = (other - seat) % players
+    steps = other - seat + (players if other < seat else 0)
     return 3 if steps == players - 1 else steps

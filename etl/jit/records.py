@@ -118,6 +118,10 @@ def clear(record: Record) -> None:
         item[name] = np.zeros((), item.dtype[name])
 
 
+def prefetch(record: Record) -> None:
+    """Start to load a record into the processor's cache. Only compiled code does anything."""
+
+
 def copy_block(target: Array[int], at: int, source: Array[int], start: int, length: int) -> None:
     """Copy between two byte arrays. In compiled code this is one memcpy, with no bounds check."""
     for index in range(length):

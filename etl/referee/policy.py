@@ -105,7 +105,7 @@ def _as_numbers(answer: Any) -> NDArray[Any]:
         answer = answer.double() if answer.is_floating_point() else answer
     try:
         values = np.asarray(answer)
-        if values.dtype.name == "bfloat16":  # JAX's
+        if values.dtype.type.__name__ == "bfloat16":  # JAX's
             values = values.astype(np.float32)
         if values.dtype.kind in "biuf":
             return values

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import etl
-from benchmarks.agreement import agreement, houou_games
 from benchmarks.styles import rates
 from etl.engine.legal import list_claims, list_own_actions
 from etl.engine.state import DISCARDED, DRAWN, Board, Concealed
@@ -110,8 +109,12 @@ def test_it_beats_balanced_players(players, place):
 
 
 def test_it_agrees_with_houou_players_more_than_balanced_does(real_dataset):
-    games = houou_games(real_dataset, 4, 150 if THOROUGH else 15)
-    assert agreement(games, "expert")[0] > agreement(games, "balanced")[0]
+    options = {"num_players": 4, "where": {"room": "houou"} | ({} if THOROUGH else {"seat": 0})}
+    expert, balanced = (
+        etl.ml.evaluate(name, real_dataset, **options)["accuracy"].iloc[-1]
+        for name in ("expert", "balanced")
+    )
+    assert expert > balanced
 
 
 def test_a_style_shows_in_an_experts_play(tmp_path):

@@ -10,7 +10,7 @@ from etl.engine.decisions import Decision, DecisionList, find_decisions
 from etl.engine.state import MAX_EVENTS, Concealed, RoundState, waits_of
 from etl.engine.tracker import apply_event, start_round
 from etl.jit.compiler import compiled, kernel
-from etl.jit.records import Array, Record, clear
+from etl.jit.records import Array, Record, clear, prefetch
 from etl.mahjong.actions import ACTIONS
 from etl.mahjong.bits import has
 from etl.mahjong.events import DEAL, DISCARD, Event, Round
@@ -118,6 +118,7 @@ def collect(
                 if is_sample and job.skip <= number < job.skip + job.limit:
                     label = labels[collector.held]
                     look(state, decision.seat, views[collector.held])
+                    prefetch(views[min(collector.held + 1, len(views) - 1)])
                     _write_label(decision, offered == 0, label)
                     label.job = collector.next_job
                     label.event_index = event_index

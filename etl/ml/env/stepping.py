@@ -9,7 +9,7 @@ from etl.encoding.encoder import View
 from etl.encoding.history import History, Moment, write_history
 from etl.encoding.inputs import Mask, look, write_mask
 from etl.jit.compiler import compiled, kernel
-from etl.jit.records import Array, Record, clear
+from etl.jit.records import Array, Record, clear, prefetch
 from etl.mahjong.bits import has
 from etl.mahjong.rules import players_of, rank_of
 from etl.mahjong.tiles import NONE
@@ -77,7 +77,8 @@ def play_on(
     """Play each slot's action, and write what its next seat sees. Returns how many paused."""
     schedule, scratch, paused = schedule_box[0], scratch_box[0], 0
     for row in range(len(slots)):
-        slot = slots[row]
+        slot, ahead = slots[row], slots[min(row + 1, len(slots) - 1)]
+        prefetch(ahead.match.state)
         match, moment = slot.match, scratch.moment
         status = _play_slot(schedule, slot, cpus, scratch.wall)
         paused += status == ROUND_OVER

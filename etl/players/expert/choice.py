@@ -55,9 +55,6 @@ from etl.players.expert.weights import Weights
 from etl.players.judgement import yakuhai_of
 from etl.players.styles import Style
 
-UNIT = "points"
-"""What merits are counted in. A point counts for more where it may decide the final place."""
-
 _NO_DISCARD = FACES  # in place of a face
 
 
