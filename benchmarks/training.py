@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
 
 from jansou.io.mjai import dump_mjai
 from jansou.io.mjlog import parse_mjlog
@@ -20,17 +21,22 @@ def run(logs, scratch):
     """Both sides get the four-player games: riichienv cannot replay jansou's games of three."""
     convert = converter(logs, scratch / "data", players=4)
     convert()
-    sources = set(etl.load(scratch / "data", "games", ["source"])["source"])
-    files = [path for path in log_files(logs) if str(path) in sources][::PEER_STEP]
+    names = {Path(source).name for source in etl.load(scratch / "data", "games")["source"]}
+    files = [path for path in log_files(logs) if path.name in names][::PEER_STEP]
     files = [path for path in files if encode_with_peers(path, scratch)]
 
     def epoch(**options):
         batches = etl.ml.batches(scratch / "data", "all", **options)
         return sum(len(batch["action"]) for batch in batches)
 
+    def evaluate():
+        table = etl.ml.evaluate(lambda batch: batch["mask"].argmax(1), scratch / "data", "all")
+        return table["decisions"].iloc[-1]
+
     contenders = {
         "etl.ml.batches, shuffled": epoch,
         "the same with augment=True": lambda: epoch(augment=True),
+        "etl.ml.evaluate, with a trivial policy": evaluate,
         "jansou, mjai and riichienv's encode": lambda: sum(
             encode_with_peers(path, scratch) for path in files
         ),
@@ -40,8 +46,9 @@ def run(logs, scratch):
     rates = {name: count / seconds[name] for name, count in decisions.items()}
     for name, rate in rates.items():
         show(name, rate / 1000, "thousand decisions a second")
-    ours, _, peers = rates.values()
+    ours, _, evaluating, peers = rates.values()
     show_target("batches come faster by", ours / peers, at_least=25)
+    show_target("evaluate / the feed", evaluating / ours, at_least=0.5)
     first_epoch = 1 / (1 / ours + seconds["convert"] / next(iter(decisions.values())))
     show("with the conversion counted, the first epoch is faster by", first_epoch / peers, "x")
     if find_spec("torch"):

@@ -39,7 +39,7 @@ from etl.ml.data.selection import NumberedPart, Selection
 from etl.ml.data.weights import RoundWeights, Weights
 from etl.ml.limits import require_memory
 
-POOL_GAMES = 4000
+POOL_GAMES, POOL_PARTS = 4000, 64  # at most
 BUFFER_SAMPLES = 1 << 16
 
 _PARTS, _ROUNDS, _SUITS, _SAMPLES, EPISODES, _KEPT = range(6)  # each has its own random numbers
@@ -109,7 +109,7 @@ class Feed:
 
     def prepare(self) -> None:
         """Read, count and compile now, so that no worker has to at the start of each epoch."""
-        if sum(part.games for part in self.selection.parts) <= POOL_GAMES:
+        if len(self.groups(0)) == 1:
             self._kept = self._reader.read(self.selection.parts)
         if not self.total:
             self.warn_of_nothing()
@@ -143,12 +143,13 @@ class Feed:
     def _random(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=stream))
 
-    def _groups(self, epoch: int) -> list[list[NumberedPart]]:
+    def groups(self, epoch: int) -> list[list[NumberedPart]]:
+        """The parts of each pool."""
         parts = self.selection.parts
         groups: list[list[NumberedPart]] = []
         games = POOL_GAMES
         for part in (parts[index] for index in self.order(len(parts), epoch, _PARTS)):
-            if games + part.games > POOL_GAMES:
+            if games + part.games > POOL_GAMES or len(groups[-1]) == POOL_PARTS:
                 groups.append([])
                 games = 0
             groups[-1].append(part)
@@ -168,7 +169,7 @@ class Feed:
         `first` are not read. Without `positions` nothing is counted, and all positions are 0.
         """
         position, weight = 0, int(self._random(epoch, _KEPT).integers(WHOLE))
-        for number, parts in enumerate(self._groups(epoch)):
+        for number, parts in enumerate(self.groups(epoch)):
             if positions is not None:
                 before, weight = weight, weight + sum(self._weights.totals[part] for part in parts)
                 position = max(before // WHOLE, positions.start)
@@ -186,6 +187,7 @@ class Feed:
                 counts = self._allot(pool, parts, before, self._random(epoch, _KEPT, number))
                 pool = _cut(pool.take(order), counts[order], before // WHOLE, positions)
             yield position, self._with_suits_swapped(pool) if self._augment else pool
+            del pool  # before the next is read
 
     def _allot(
         self, pool: Pool, parts: list[NumberedPart], before: int, random: np.random.Generator
@@ -230,6 +232,8 @@ class Feed:
                         if high <= held:
                             yield pieces[0] if len(pieces) == 1 else join(pieces)
                             pieces = []
+            samples.forget_rounds()
+            del pool
         if pieces and not self._drop_last:
             yield join(pieces)
 

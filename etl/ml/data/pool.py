@@ -74,6 +74,7 @@ class PoolReader:
     def read(self, parts: Sequence[NumberedPart]) -> dict[NumberedPart, Pool]:
         """A pool for each part in which something is selected. They share one array of events."""
         pools = {part: pool for part in parts if (pool := self._read_part(part))}
+        pa.default_memory_pool().release_unused()  # or it would keep the size of a part's tables
         if len(pools) < 2:
             return pools
         offset = 0

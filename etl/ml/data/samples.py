@@ -32,9 +32,13 @@ class Samples:
         self._collector = new(Collector)
         self._collector.wanted = wanted
         self.views = new_array(View, capacity)
-        self._history, self._jobs, self._events = history, new_array(Job, 0), new_array(Event, 0)
+        self._history = history
+        self.forget_rounds()
         self.labels = new_array(Label, capacity)
         self.opponents = new_array(HiddenHands, capacity if wanted.opponents else 0)
+
+    def forget_rounds(self) -> None:
+        self._jobs, self._events = new_array(Job, 0), new_array(Event, 0)
 
     def fill(self, jobs: NDArray[Any], events: NDArray[Any]) -> Iterator[int]:
         """Replay the jobs a bufferful at a time, and yield how many samples each has."""

@@ -12,6 +12,7 @@ from etl.ml.data.feed import Feed
 from etl.ml.data.pool import Pool
 from etl.ml.data.selection import Selection
 from etl.ml.evaluation.judging import Situations, ask_player, situations_of
+from etl.progress import with_progress
 from etl.referee.policy import read_answer
 from etl.referee.seating import Player, player_of
 
@@ -37,7 +38,7 @@ def answers_of(policy: Player, selection: Selection, history: int | None) -> Ite
     """Each holds until the next is asked for."""
     player, size, feed = player_of(policy), history_size(history), Feed(selection)
     samples, found = feed.new_samples(_BUFFER), False
-    for _, pool in feed.pools(0):
+    for _, pool in with_progress(feed.pools(0), len(feed.groups(0)), "judging", "pool"):
         for held in samples.fill(pool.jobs, pool.events):
             for start in range(0, held, _BATCH):
                 rows, found = slice(start, min(start + _BATCH, held)), True

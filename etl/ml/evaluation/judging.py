@@ -67,7 +67,7 @@ def _ask_cpu(name: str, situations: Situations) -> Choices:
     player, best = cpu_players([name]), np.zeros(len(views), np.int64)
     merits: NDArray[Any] = np.zeros((len(views), len(ACTIONS)))
     chances = (4 * moments["end_event"] + moments["seat"]) * 2654435761 % (2**31 - 2) + 1
-    allowed = np.ascontiguousarray(legal).view(np.uint8)
+    allowed: NDArray[Any] = np.ascontiguousarray(legal).view(np.uint8)
     _choose_each(views, allowed, chances, player, new_array(Actions, 1), best, merits)
     return best, merits if player["style"]["is_expert"][0] else None
 

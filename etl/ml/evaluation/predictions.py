@@ -56,7 +56,8 @@ def predictions(
     games = selection.dataset.load("games", ["game_id", "num_players"])
     rows = games.iloc[found.pop("game")].reset_index(drop=True).assign(**found)
     rows["game_id"] = rows["game_id"].cat.remove_unused_categories()
-    rows["discard_event_index"] = rows["discard_event_index"].astype("Int32").replace(NONE, pd.NA)
+    discards = found["discard_event_index"]
+    rows["discard_event_index"] = pd.arrays.IntegerArray(discards, discards == NONE)
     rows.insert(rows.shape[1] - 1, "agrees", found["action"] == found["policy_action"])
     for name in ("action", "policy_action", "policy_discard"):
         rows[name] = pd.Categorical.from_codes(found[name], pd.Index(ACTIONS))
