@@ -5,7 +5,6 @@ from pathlib import Path
 
 from etl.encoding.layout import (
     COPIES,
-    PLACES,
     Planes,
     Scalars,
     SeatPlanes,
@@ -41,15 +40,13 @@ OF_SCALARS = f"""\
 
 `scalars` is float32, with {len(SCALARS)} columns. `etl.ml.SCALARS` lists the names."""
 
-OF_EACH_SEAT = "Each seat has these too, under names such as `{}`. The numbers are indexes."
-
 OF_ACTIONS = f"""\
 ## Actions
 
 `action` is an index into `etl.ml.ACTIONS`, and `mask` has a column for each of the {len(ACTIONS)}.
-The names are those of the `decisions` table. `0m`, `0p` and `0s` are the red fives. A chi or a pon
-names the two tiles that it takes from the hand. A riichi is two decisions: `riichi`, then the
-discard."""
+The names are those of the `decisions` table. `0m`, `0p` and `0s` are the red fives, which come last
+among the discards and the pons. A chi or a pon names the two tiles that it takes from the hand. A
+riichi is two decisions: `riichi`, then the discard."""
 
 OF_TOKENS = f"""\
 ## Tokens
@@ -80,20 +77,27 @@ def span(first, count):
     return f"{first}-{first + count - 1}" if count > 1 else str(first)
 
 
-def features(record, names, places=()):
-    """With `places`, a column of indexes for each seat."""
-    prefixes, bounded = [f"{place}_" for place in places] or [""], names is PLANES
-    rows = []
+def features(record, names, prefix=""):
+    bounded, rows = names is PLANES, []
     for name, feature in features_of(record).items():
         first, shown, count = ("_1", "_n", COPIES) if feature.per_copy else ("", "", 1)
-        indexes = [span(names.index(prefix + name + first), count) for prefix in prefixes]
-        rows.append([*indexes, f"`{name}{shown}`", *[feature.most] * bounded, feature.meaning])
-    return table([*(places or ["index"]), "name", *["at most"] * bounded, "meaning"], rows)
+        indexes = span(names.index(prefix + name + first), count)
+        rows.append([indexes, f"`{name}{shown}`", *[feature.most] * bounded, feature.meaning])
+    return table(["index", "name", *["at most"] * bounded, "meaning"], rows)
+
+
+def of_each_seat(names, example):
+    stride = sum(name.startswith("self_") for name in names)
+    return (
+        f"Each seat has these too, under names such as `{example}`. The indexes are those of "
+        f"`self`.\n`right`, `across` and `left` follow, each {stride} further on."
+    )
 
 
 def actions():
     groups = [list(group) for _, group in groupby(ACTIONS, lambda name: name.partition(":")[0])]
-    rows = [[span(ACTIONS.index(g[0]), len(g)), f"`{' '.join(g)}`"] for g in groups]
+    ends = [f"`{g[0]}`, `{g[1]}` and so on to `{g[-1]}`" if g[1:] else f"`{g[0]}`" for g in groups]
+    rows = [[span(ACTIONS.index(g[0]), len(g)), text] for g, text in zip(groups, ends, strict=True)]
     return table(["index", "names"], rows)
 
 
@@ -102,12 +106,12 @@ def page():
         INTRODUCTION,
         OF_PLANES,
         features(Planes, PLANES),
-        OF_EACH_SEAT.format("left_river_turn_1"),
-        features(SeatPlanes, PLANES, PLACES),
+        of_each_seat(PLANES, "left_river_turn_1"),
+        features(SeatPlanes, PLANES, "self_"),
         OF_SCALARS,
         features(Scalars, SCALARS),
-        OF_EACH_SEAT.format("right_in_riichi"),
-        features(SeatScalars, SCALARS, PLACES),
+        of_each_seat(SCALARS, "right_in_riichi"),
+        features(SeatScalars, SCALARS, "self_"),
         OF_ACTIONS,
         actions(),
         OF_TOKENS,

@@ -53,7 +53,7 @@ def test_too_few_games_get_a_message(train_discards, tmp_path):
 
 def test_the_code_of_the_training_page_runs(train_discards, sample_dataset):
     page = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"```python\n(?!import lightning)(.*?)```", page, re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     code, names = "".join(blocks), {}
     exec(code.replace('"data/"', repr(str(sample_dataset))), names)
     assert f"uint8, {names['obs'].shape[1]} × 34" in page
@@ -62,11 +62,13 @@ def test_the_code_of_the_training_page_runs(train_discards, sample_dataset):
     assert all(f"`{key}`" in page for key in names["batch"] | names["episode"])
 
 
-def test_the_code_of_the_policies_page_runs():
+def test_the_code_of_the_policies_page_runs(sample_dataset, tmp_path, monkeypatch):
     pytest.importorskip("pettingzoo", reason="PettingZoo is not installed")
     page, names = (ROOT / "docs" / "policies.md").read_text(encoding="utf-8"), {}
-    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert all(f"`{key}`" in page for key in names["step"]) and names["game"].done()
+    code = "".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    monkeypatch.chdir(tmp_path)
+    exec(code.replace('"data/"', repr(str(sample_dataset))), names)
+    assert all(f"`{key}`" in page for key in [*names["step"], *names["rows"]])
 
 
 def test_a_cloned_model_is_saved_and_plays(sample_dataset, tmp_path, monkeypatch, capsys):
