@@ -122,7 +122,7 @@ def test_new_names_are_synced_before_the_commit_and_before_old_files_go(out, log
             steps.append(new.name == BACKUP)
             assert not unsynced
         if new.parent.name != "_staging":
-            unsynced.convert(str(new.parent))
+            unsynced.add(str(new.parent))
         replace(old, new)
 
     def watch_fsync(descriptor):
@@ -238,7 +238,7 @@ def test_a_kill_and_then_the_loss_of_both_manifests_cost_no_game(logs, tmp_path)
             (out / name).unlink()
         assert command("check", out, "--repair") == 0
         assert fingerprints(out) == games
-        seen.convert(len(games))
+        seen.add(len(games))
     assert seen == {1, 2}
 
 
@@ -311,7 +311,7 @@ def test_a_file_that_another_program_holds_is_tried_again(logs, tmp_path, monkey
     def held_once(change):
         def call(path, *more, **keywords):
             if not keywords and str(path) not in tried and str(path).startswith(str(out)):
-                tried.convert(str(path))
+                tried.add(str(path))
                 raise PermissionError(13, "The file is being used by another process")
             return change(path, *more, **keywords)
 
@@ -369,8 +369,8 @@ def test_a_refusal_goes_when_a_game_with_its_id_is_stored(order, tmp_path):
     assert etl.load(out, "errors").empty
 
 
-def test_games_with_a_seed_of_early_2009_are_counted(tmp_path, capsys):
+def test_games_with_a_seed_of_early_2009_are_counted(tmp_path, caplog):
     seed = FOUR[FOUR.index("<SHUFFLE") : FOUR.index("<GO")]
     old = FOUR.replace(seed, "").replace("<INIT ", '<INIT shuffle="mt19937ar,1,2,3,4,5,6,7,8" ')
     etl.convert(write_logs(tmp_path / "logs", [old, THREE]), tmp_path / "data", tables="walls")
-    assert "no walls for 1 of the games" in capsys.readouterr().err
+    assert "no walls for 1 of the games" in caplog.text

@@ -136,11 +136,12 @@ class _Mender:
                 except DamagedPartError as error:
                     damaged[f"{table}/{name}"] = error.cause
                     continue
-                if file.rows:
+                if file.rows or not self._manifest.parts[table]:
                     self._manifest.add(table, name, file)
                 else:
                     self.transaction.dropped.append(file.path)
-            if files := self._manifest.files_of(name):
+            files = self._manifest.files_of(name)
+            if any(file.rows for file in files.values()):
                 for table in _NEVER_EMPTY & self._manifest.parts.keys() - {*tables, *files}:
                     damaged[f"{table}/{name}"] = "it is missing"
                 if "games" in files:

@@ -47,6 +47,11 @@ class Transaction:
     def staging(self) -> Staging:
         return Staging.of(self.folder, self.manifest)
 
+    @property
+    def _is_newest_format(self) -> bool:
+        """A repair that only lists files, or sets them aside, leaves an older dataset as it is."""
+        return self.manifest.format_version == FORMAT_VERSION
+
     def new_number(self) -> int:
         self.manifest.next_part += 1
         return self.manifest.next_part - 1
@@ -100,7 +105,7 @@ class Transaction:
         folder.move({BACKUP: _NEXT_BACKUP})
         folder.move({MANIFEST: _NEXT_MANIFEST})
         folder.discard(self.dropped)
-        if self.manifest.format_version == FORMAT_VERSION:  # a repair may leave an older one
+        if self._is_newest_format:
             write_card(folder, self.manifest)
         self.is_committing, self.has_committed = False, True
         new = [file._replace(path=path) for path, file in self.added.items()]
@@ -112,7 +117,8 @@ class Transaction:
         for table, files in self.manifest.parts.items():
             if len(files) > 1 and not files[first := next(iter(files))]:
                 self.drop(table, first)
-        if empty := [table for table, files in self.manifest.parts.items() if not files]:
+        empty = [table for table, files in self.manifest.parts.items() if not files]
+        if empty and self._is_newest_format:
             stand_ins = self.map(self.staging.write_rows, [(table, []) for table in empty])
             self.add(self.new_number(), dict(zip(empty, stand_ins, strict=True)))
 
