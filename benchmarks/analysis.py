@@ -11,13 +11,15 @@ import sys
 
 import etl
 from benchmarks.timing import cpu_seconds, show, show_target
-from etl.store.manifest import MANIFEST
 from tests.paths import ROOT
 
 GAMES = int(os.environ.get("MJLOG_ETL_GAMES", 40_000))
-JOBS = {
-    "the nine statistics": "[getattr(analysis, name)(ds) for name in NINE]",
-    "report": "analysis.report(ds)",
+OPTIONAL = "waits candidates decisions walls opponents"
+REPORT = "analysis.report(ds)"
+JOBS = {  # each with the tables that its dataset lacks
+    "the nine statistics": ("[getattr(analysis, name)(ds) for name in NINE]", ""),
+    "report, default tables": (REPORT, OPTIONAL),
+    "report, all tables": (REPORT, ""),
 }
 ON_SOME_CORES = """
 import json, os, resource, sys, time
@@ -36,19 +38,21 @@ LINKED = """
 import os, sys
 from dataclasses import replace
 from pathlib import Path
-from etl.store.manifest import read_manifest, text_of
+from etl.store.manifest import MANIFEST, read_manifest, text_of
 source, target, games = Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3])
 old = read_manifest(source)
-new = replace(old, parts={table: {} for table in old.parts})
+tables = [table for table in old.parts if table not in sys.argv[4].split()]
+new = replace(old, parts={t: {} for t in tables}, columns={t: old.columns[t] for t in tables})
+new.options["tables"] = tables
 first, size = next(iter(old.filled("games").items()))
 for number in range(1, games // size + 1):
     name = f"part-{number:06}.parquet"
-    for table in (table for table, parts in old.parts.items() if first in parts):
+    for table in (table for table in tables if first in old.parts[table]):
         (target / table).mkdir(parents=True, exist_ok=True)
         os.link(source / table / first, target / table / name)
         new.parts[table][name] = old.parts[table][first]
         new.checksums[f"{table}/{name}"] = old.checksums[f"{table}/{first}"]
-(target / sys.argv[4]).write_bytes(text_of(replace(new, next_part=games)))
+(target / MANIFEST).write_bytes(text_of(replace(new, next_part=games)))
 """
 
 
@@ -90,39 +94,37 @@ def estimates(data):
         (["ukeire"], ["name"]),
         (["ukeire", "score_delta", "dealt_in"], ["tile_class", "safety"]),
         (["gap_above"], ["turn", "tile_class"]),
-        (["ukeire"], []),
+        (["ukeire"], ["num_players"]),
+        (["dealt_in"], ["tile_class"]),
     ]:
-        rows = etl.load(data, "turns", ["game_id", "num_players", *values, *by])
+        rows = etl.load(data, "turns", ["game_id", *values, *by])
         ours, theirs = cpu_seconds(contenders(rows, values, by), repeats=9).values()
-        question = f"{len(values)} by {' and '.join(by) or 'num_players'}"
+        question = f"{len(values)} by {' and '.join(by)}"
         show_target(f"estimate / pandas' mean, {question}", ours / theirs, at_most=2)
 
 
 def contenders(rows, values, by):
-    keys = ["num_players", *by]
     return {
         "estimate": lambda: etl.analysis.estimate(rows, values, by),
-        "pandas": lambda: rows.groupby(keys, observed=True, dropna=False)[values].mean(),
+        "pandas": lambda: rows.groupby(by, observed=True, dropna=False)[values].mean(),
     }
 
 
 def on_cores(data, scratch):
     """On hard links to one part, which is as much work as other games would be. Needs Linux."""
-    python(ROOT, LINKED, data, scratch / "linked", GAMES, MANIFEST)
-    for name, job in JOBS.items():
-        code = ON_SOME_CORES.format(job=job)
-        (one, cpu, _), (two, _, peak) = (
-            min(json.loads(python(ROOT, code, scratch / "linked", cores)) for _ in range(2))
-            for cores in (1, 2)
-        )
+    baseline = os.environ.get("MJLOG_ETL_BASELINE")
+    for number, (name, (job, lacking)) in enumerate(JOBS.items()):
+        code, linked = ON_SOME_CORES.format(job=job), scratch / f"linked-{number}"
+        python(ROOT, LINKED, data, linked, GAMES, lacking)
+        (one, cpu, _), (two, _, peak) = (json.loads(python(ROOT, code, linked, n)) for n in (1, 2))
         show(f"{name}, {GAMES:,} games, one core", one, "s")
         show(f"{name}, two cores", two, f"s, {peak:.0f} MiB")
         show_target(f"{name}, two cores against one", one / two, at_least=1.6)
-    if baseline := os.environ.get("MJLOG_ETL_BASELINE"):
-        old = scratch / "baseline"
-        python(baseline, LINKED, os.environ["MJLOG_ETL_BASELINE_DATA"], old, GAMES, MANIFEST)
-        _, before, _ = json.loads(python(baseline, code, old, 1))
-        show_target("report's CPU time / the baseline's", cpu / before, at_most=0.5)
+        if baseline and job == REPORT:
+            old = scratch / f"baseline-{number}"
+            python(baseline, LINKED, os.environ["MJLOG_ETL_BASELINE_DATA"], old, GAMES, lacking)
+            _, before, _ = json.loads(python(baseline, code, old, 1))
+            show_target(f"{name}, CPU time / the baseline's", cpu / before, at_most=0.5)
 
 
 def python(checkout, code, *arguments):

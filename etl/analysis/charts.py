@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_rgb
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from etl.analysis.canvas import GRID, INK, INK_ON_COLOUR, MUTED, SHADES, SMALL
@@ -51,8 +51,12 @@ def lines(axes: Axes, panel: Panel) -> None:
     """The first series lies on top, and a player's is the first."""
     is_dated = pd.api.types.is_datetime64_any_dtype(panel.points["at"])
     for points, colour in reversed(list(panel.each_series())):
-        at = date2num(points["at"]) if is_dated else points["at"].to_numpy(float)
-        band = {"facecolor": (colour, 0.18), "edgecolor": (colour, 0.75), "linewidth": 0.5}
+        at = points["at"].to_numpy("datetime64[s]" if is_dated else float)
+        band: dict[str, Any] = {
+            "facecolor": (colour, 0.18),
+            "edgecolor": (colour, 0.75),
+            "linewidth": 0.5,
+        }
         axes.fill_between(at, points["low"], points["high"], **band)
         axes.plot(at, points["value"], color=colour, linewidth=2, marker="o", markersize=3.5)
         if len(points) == 1:  # its band has no width

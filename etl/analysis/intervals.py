@@ -107,4 +107,5 @@ def student_quantile(freedom: ArrayLike) -> Floats:
         + (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / (92160 * freedom**4)
     )
     tabled = np.interp(freedom, np.arange(1, len(_SMALL_T)), _SMALL_T[1:])
-    return np.where(freedom < len(_SMALL_T), tabled, series)
+    quantiles: Floats = np.where(freedom < len(_SMALL_T), tabled, series)
+    return quantiles

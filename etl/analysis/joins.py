@@ -15,11 +15,12 @@ def places_in(table: pd.DataFrame, rows: pd.DataFrame, keys: Sequence[str]) -> N
     """For each of `rows`, the row of `table` with its `game_id` and `keys`, or -1."""
     theirs, own = table["game_id"].cat, rows["game_id"].cat
     games = theirs.categories.get_indexer(own.categories)[own.codes]
-    return pd.Index(_packed(theirs.codes, table, keys)).get_indexer(_packed(games, rows, keys))
+    index = pd.Index(_packed(theirs.codes, table, keys))
+    return np.asarray(index.get_indexer(_packed(games, rows, keys)), np.intp)
 
 
 def gathered(
-    combine: np.ufunc, start: float, values: NDArray[Any], places: NDArray[np.intp], size: int
+    combine: np.ufunc, start: float, values: NDArray[Any], places: NDArray[Any], size: int
 ) -> NDArray[np.float64]:
     """For each of `size` rows, the values that `places` sends to it, combined."""
     result = np.full(size + 1, start, float)  # the last takes those sent to -1

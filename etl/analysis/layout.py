@@ -110,7 +110,7 @@ class Layout:
             if self._chart not in (charts.lines, charts.columns):
                 labels = panel.series if self._chart is charts.heatmap else panel.places
                 left = (
-                    0.15 + 0.2 * bool(self._axis_label) + charts.room_for(labels, self._is_stacked)
+                    0.2 + 0.2 * bool(self._axis_label) + charts.room_for(labels, self._is_stacked)
                 )
                 each = 0.36 if self._is_stacked else 0.05 + 0.16 * len(panel.series)
                 bottom, height = 0.3, max(height, top + 0.3 + each * len(labels))
@@ -282,7 +282,7 @@ def _least_count(table: pd.DataFrame, count: str, min_count: int | None) -> "pd.
     if min_count is not None:
         return pd.Series(min_count, table.index)
     sides = [table[key] for key in (*apart_keys(table), "is_player") if key in table]
-    by_side = table[count].groupby(sides or [0] * len(table), observed=True, dropna=False)
+    by_side = table[count].groupby(sides or np.zeros(len(table)), observed=True, dropna=False)
     largest = by_side.transform("max")
     fraction = 4 if "turn" in table else 10  # a wild point spoils a line more than a list
     return (largest // fraction).clip(upper=_ENOUGH_ROWS)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any
 from urllib.parse import quote
@@ -79,7 +80,7 @@ def report(dataset: Source, *, player: str | None = None, where: Where | None = 
     shown = [card for card in every_card if card.fits(dataset)]
     sections = _sections(dataset, _tables(dataset, shown, where, player), where, player)
     page = Template(_source("page.html")).substitute(
-        title=escape(dataset.path.name if player is None else player),
+        title=escape(Path(dataset.path).name if player is None else player),
         scope=escape(_scope(dataset, player, where)),
         icon=quote(tiles_svg([[FACE_NAMES.index("6z")]])),
         tiles=tiles_svg([[FACE_NAMES.index(face) for face in ("1z", "0p", "6z")]]),
@@ -181,7 +182,9 @@ def _rows_of(table: pd.DataFrame, kind: dict[Any, Any]) -> pd.DataFrame:
 
 def _scope(dataset: Dataset, player: str | None, where: Where) -> str:
     whose = (
-        "All players" if player is None else f"Beside the other players in “{dataset.path.name}”"
+        "All players"
+        if player is None
+        else f"Beside the other players in “{Path(dataset.path).name}”"
     )
     guests = "All guests have this name, so they are pooled" if player == _GUEST else ""
     return " · ".join(filter(None, [whose, guests, _in_words(where)]))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _OF_PLAYERS = ["mean_placement", "win_rate", "deal_in_rate", "riichi_rate", "call_rate"]
 _MOST_MEASURES = 4
-_IMPLIED_BY_A_TITLE = ("name", "yaku", "result", "placement", "start_rank")
+_IMPLIED_BY_A_TITLE = ("name", "yaku", "result", "placement")
 _KINDS = {
     "rows": ("", []),
     "games": ("Players", _OF_PLAYERS),
@@ -54,7 +54,7 @@ def plot(
     keys = keys_of(table)
     counts = list(map(str, table.columns[len(keys) :][:2]))
     title, default = _KINDS.get(" ".join(counts), _KINDS[counts[0]])
-    known = [name for name in table if all(f"{name}{end}" in table for end in ENDS)]
+    known = [str(name) for name in table if all(f"{name}{end}" in table for end in ENDS)]
     if not known:
         raise UsageError("plot draws a figure x with its interval, so keep x, x_low and x_high.")
     usual = [name for name in default if name in known] or known[: 1 if default else _MOST_MEASURES]

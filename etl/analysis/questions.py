@@ -103,7 +103,7 @@ def cases(statistic: Callable[..., pd.DataFrame], dataset: Source, **options: An
     question = question_of(statistic, dataset, **options)
     parts = [rows for (rows,) in _scan([question], [question.for_cases()], "cases")]
     found = [_with_plain_text(rows) for rows in parts if len(rows)] or parts[:1]
-    return pd.concat(found, ignore_index=True).astype({"game_id": "category"})
+    return pd.concat(found, ignore_index=True).astype({"game_id": "category"}).copy()
 
 
 def answers(questions: Sequence[Question], doing: str) -> list[pd.DataFrame]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import pandas as pd
 import pyarrow as pa
@@ -39,7 +39,14 @@ def scan(dataset: Dataset, asks: Sequence[Ask[T]], doing: str) -> Iterator[list[
                 require_columns(dataset, table, names)
                 needed.setdefault(table, {}).update(dict.fromkeys(names))
                 last_use[table] = ask
-    of_no_rows = [ask.work([query.frame([]) for query in ask.queries]) for ask in asks]
+    no_rows = {query: query.frame([]) for ask in asks for query in ask.queries}
+    of_no_rows = [ask.work([no_rows[query].copy() for query in ask.queries]) for ask in asks]
+
+    def frame_of(query: Query, rows: pa.Table | None) -> pd.DataFrame:
+        """Unlike `Query.frame`, it neither copies the columns nor sorts the categories."""
+        if rows is None:
+            return no_rows[query].copy()
+        return cast(pd.DataFrame, rows.to_pandas(split_blocks=True, use_threads=False))
 
     def results_of(part: str) -> list[T]:
         held: dict[str, pa.Table] = {}
@@ -53,7 +60,10 @@ def scan(dataset: Dataset, asks: Sequence[Ask[T]], doing: str) -> Iterator[list[
         for ask, result in zip(asks, of_no_rows, strict=True):
             first, *others = ask.queries
             if (rows := first.run(read)) is not None:
-                frames = [first.frame([rows]), *(each.frame([each.run(read)]) for each in others)]
+                frames = [
+                    frame_of(first, rows),
+                    *(frame_of(each, each.run(read)) for each in others),
+                ]
                 for table in [table for table in held if last_use[table] is ask]:
                     del held[table]
                 result = ask.work(frames)

@@ -1,8 +1,9 @@
 """Sums by group and game, a frame at a time. Memory grows with the groups, never with the rows."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from etl.analysis.intervals import Floats, Moments
 Codes = NDArray[Any]
 
 _SPARSENESS = 2  # up to this many possible codes a row, an array is quicker than a hash table
+_MOST_CODES = 1 << 40  # leaves room in 64 bits for digits that do not start at 0
 _FIELDS = len(Moments._fields)
 
 
@@ -26,11 +28,11 @@ class Sums:
 
     @property
     def rows(self) -> NDArray[np.int64]:
-        return self.numbers[0].astype(np.int64)
+        return np.asarray(self.numbers[0], np.int64)
 
     @property
     def games(self) -> NDArray[np.int64]:
-        return self.numbers[1].astype(np.int64)
+        return np.asarray(self.numbers[1], np.int64)
 
     def count(self, value: str) -> NDArray[np.int64]:
         """Of the rows in which it is not null."""
@@ -52,14 +54,20 @@ def sums_of(
     weights: Mapping[str, str] | None = None,
 ) -> Sums:
     """`weights` names, for a value that is a ratio, the column to sum in place of its rows."""
-    group, groups = _grouped(rows, keys)
-    game, games = _coded(rows["game_id"])
-    cell, cells = _compact(np.multiply(group, games, dtype=np.intp) + game, len(groups) * games)
-    sizes = np.bincount(cell, minlength=len(cells))
+    cell, cells, groups_of = _cells(rows, keys)
+    starts = _runs(cell)
+    if starts is None:
+        sizes = np.bincount(cell, minlength=len(cells))
+    else:
+        cell = cell[starts]
+        sizes = np.bincount(cell, np.diff(starts, append=len(rows)), len(cells))
     used = np.flatnonzero(sizes)
-    group_of_cell, sizes = cells[used] // games, sizes[used].astype(float)
+    group_of_cell, groups = groups_of(cells[used])
+    sizes = sizes[used].astype(float)
 
     def by_cell(numbers: NDArray[Any]) -> NDArray[Any]:
+        if starts is not None:
+            numbers = np.add.reduceat(numbers, starts, dtype=float)
         return np.bincount(cell, numbers, len(cells))[used]
 
     terms = [sizes, np.ones_like(sizes)]
@@ -70,8 +78,7 @@ def sums_of(
         else:
             counts = sizes if is_known is None else by_cell(is_known)
         terms += Moments.terms(by_cell(numbers), counts)
-    sums = _added(terms, group_of_cell, len(groups))
-    return Sums(groups[sums[0] > 0], tuple(values), sums[:, sums[0] > 0])
+    return Sums(groups, tuple(values), _added(terms, group_of_cell, len(groups)))
 
 
 class RunningSums:
@@ -94,12 +101,20 @@ class RunningSums:
         if not others:
             return first
         stacked = pd.concat([sums.groups for sums in (first, *others)], ignore_index=True)
-        group, groups = _grouped(stacked, list(stacked.columns))
-        numbers = _added(np.hstack([sums.numbers for sums in (first, *others)]), group, len(groups))
-        return Sums(groups[numbers[0] > 0], first.values, numbers[:, numbers[0] > 0])
+        group, groups = _grouped(stacked)
+        numbers = np.hstack([sums.numbers for sums in (first, *others)])
+        return Sums(groups, first.values, _added(numbers, group, len(groups)))
 
 
-def _added(terms: Sequence[Floats] | Floats, group: Codes, groups: int) -> Floats:
+def _runs(cell: Codes) -> Codes | None:
+    """Where each run of one cell starts, if the runs look long enough to be worth summing first."""
+    sample = cell[:1000]
+    if 10 * np.count_nonzero(np.diff(sample, prepend=-1)) >= len(sample):
+        return None
+    return np.append(0, np.flatnonzero(cell[1:] != cell[:-1]) + 1)
+
+
+def _added(terms: Iterable[NDArray[Any]], group: Codes, groups: int) -> Floats:
     return np.array([np.bincount(group, term, groups) for term in terms], float)
 
 
@@ -110,43 +125,70 @@ def _numbers(column: "pd.Series") -> tuple[Floats, NDArray[np.bool_] | None]:
     return column.to_numpy(float, na_value=0), column.notna().to_numpy()
 
 
-def _grouped(rows: pd.DataFrame, keys: Sequence[str]) -> tuple[Codes, pd.DataFrame]:
-    """Each row's group, and the keys of each group. Null is a group, and some may have no row."""
-    group, size = np.zeros(len(rows), np.intp), 1
-    for key in keys:
-        codes, count = _coded(rows[key])
-        if count > 1:
-            group *= count
-            group += codes
-            group, distinct = _compact(group, size * count)
-            size = len(distinct)
-    example = np.full(size, -1)
-    example[group] = np.arange(len(rows))
-    if len(rows) and (example < 0).mean() > 0.5:  # or most cells of group and game would be empty
-        group, example = (np.cumsum(example >= 0) - 1)[group], example[example >= 0]
-    examples = example if len(rows) else example[:0]
-    return group, rows[list(keys)].take(examples).reset_index(drop=True)
+def _grouped(keys: pd.DataFrame) -> tuple[Codes, pd.DataFrame]:
+    """Each row's group, and the keys of each group. Null is a group."""
+    if keys.columns.empty:
+        return np.zeros(len(keys), np.intp), keys[:1]
+    group = keys.groupby(list(keys), observed=True, dropna=False, sort=False).ngroup().to_numpy()
+    return group, keys.take(np.unique(group, return_index=True)[1]).reset_index(drop=True)
 
 
-def _coded(column: "pd.Series") -> tuple[Codes, int]:
-    """A whole number from 0 for each value, and a bound on them."""
-    if not len(column):
-        return np.zeros(0, np.intp), 1
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        numbers = column.array.codes  # type: ignore[attr-defined]
-    elif isinstance(column.dtype, np.dtype) and column.dtype.kind in "bi":
-        numbers = column.to_numpy()
+def _cells(
+    rows: pd.DataFrame, keys: Sequence[str]
+) -> tuple[Codes, Codes, Callable[[Codes], tuple[Codes, pd.DataFrame]]]:
+    """A cell is one game's rows in one group. Its code has a digit for each key and the game.
+
+    Gives each row's cell, each cell's code, and a function from codes to their groups.
+    """
+    digits = [_digit(rows[key]) for key in keys]
+    game = _digit(rows["game_id"])
+    if math.prod(len(digit.values) for digit in (*digits, game)) > _MOST_CODES:
+        group, groups = _grouped(rows[list(keys)])
+        digits = [_Digit(group, 0, groups.index)]
     else:
-        numbers = pd.factorize(column)[0]
-    least, most = int(numbers.min()), int(numbers.max())
-    if most - least >= len(numbers):
-        codes, distinct = pd.factorize(numbers)
-        return codes, len(distinct)
-    return np.subtract(numbers, least, dtype=np.intp) if least else numbers, most - least + 1
+        groups = None
+    sizes = [max(len(digit.values), 1) for digit in digits]
 
+    def groups_of(codes: Codes) -> tuple[Codes, pd.DataFrame]:
+        group, distinct = pd.factorize(codes % math.prod(sizes))
+        if groups is not None:
+            return group, groups.take(distinct).reset_index(drop=True)
+        places = np.unravel_index(distinct, sizes) if keys else ()
+        columns = {k: d.values.take(at) for k, d, at in zip(keys, digits, places, strict=True)}
+        return group, pd.DataFrame(columns, pd.RangeIndex(len(distinct)), copy=False)
 
-def _compact(codes: Codes, bound: int) -> tuple[Codes, Codes]:
-    """Codes with a bound near the number of rows, and the old code behind each new one."""
+    codes, least = game.numbers.astype(np.intp), game.least
+    for digit, size in zip(digits, sizes, strict=True):
+        if size > 1:
+            codes *= size
+            codes += digit.numbers
+            least = least * size + digit.least
+    if least:
+        codes -= least
+    bound = len(game.values) * math.prod(sizes)
     if bound <= _SPARSENESS * len(codes):
-        return codes, np.arange(bound)
-    return pd.factorize(codes)
+        return codes, np.arange(bound), groups_of
+    return *pd.factorize(codes), groups_of
+
+
+class _Digit(NamedTuple):
+    """A column as small whole numbers. `values` has what each stands for, from `least` on."""
+
+    numbers: Codes
+    least: int
+    values: Any
+
+
+def _digit(column: "pd.Series") -> _Digit:
+    values: Any = column.array
+    if isinstance(values, pd.Categorical) and len(values):
+        least, most = int(values.codes.min()), int(values.codes.max())
+        every = pd.Categorical.from_codes(np.arange(least, most + 1), dtype=values.dtype)
+        return _Digit(values.codes, least, every)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "bi" and len(values):
+        numbers = column.to_numpy()
+        least, most = int(numbers.min()), int(numbers.max())
+        if max(most, 0) - min(least, 0) <= len(numbers):
+            return _Digit(numbers, least, np.arange(least, most + 1).astype(column.dtype))
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    return _Digit(codes, 0, distinct)

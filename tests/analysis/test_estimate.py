@@ -13,6 +13,8 @@ from etl.analysis.intervals import Moments, mean_interval, ratio_interval, stude
 from tests.paths import THOROUGH
 
 COLUMNS = ["game_id", "num_players", "name", "room", "safety", "tsumogiri", "ukeire", "gap_above"]
+MANY = ["hand", "river", "score", "tiles_left"]  # more combinations than a code has room for
+COLUMNS += MANY
 
 
 def simulated(games, trials, random):
@@ -60,7 +62,7 @@ def test_on_real_logs_it_is_as_wide_as_a_bootstrap_by_game(real_dataset, table, 
         assert ours == pytest.approx(high - low, rel=0.1), group
 
 
-@pytest.mark.parametrize("by", [[], ["safety", "room"], ["name"], ["game_id", "ukeire"]])
+@pytest.mark.parametrize("by", [[], ["safety", "room"], ["name"], ["game_id", "ukeire"], MANY])
 def test_counts_and_means_are_those_of_pandas_whole_or_in_batches(ds, by):
     rows, values = ds.load("turns", COLUMNS), ["tsumogiri", "gap_above"]
     table = estimate(rows, values, by)
