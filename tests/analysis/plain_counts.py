@@ -1,13 +1,15 @@
 """Each recipe of the cookbook, counted again from the plain replay of the XML.
 
 A count takes one game and the name `me`, and yields a group with some figures. A figure that is
-named like a count is added up, and any other is averaged, without its Nones.
+named like a count is added up, and any other is averaged, without its Nones. `mean` stands for
+the only figure of an estimate.
 """
 
 import datetime as dt
 from collections import Counter, defaultdict
 
 from etl.mahjong.yaku import YAKU_NAMES
+from tests.tables.plain_columns import kinds_in
 from tests.tables.plain_turns import numbers
 from tests.tables.plain_waits import kinds_of, wait_shape
 
@@ -15,7 +17,8 @@ ENDINGS = {
     **{None: "exhaustive", "nm": "nagashi", "yao9": "nine_terminals", "kaze4": "four_winds"},
     **{"reach4": "four_riichi", "kan4": "four_kans", "ron3": "triple_ron"},
 }
-COUNTS = {}
+GAPS = {0: "<2000", 2000: "2000-3900", 4000: "4000-7900", 8000: "8000-11900", 12000: "12000+"}
+COUNTS, OF_BOTH_SIZES = {}, set()
 
 
 def recipe(title, players=(4,), then=lambda answer: answer):
@@ -24,12 +27,14 @@ def recipe(title, players=(4,), then=lambda answer: answer):
             return count(game, me) if game.players in players else ()
 
         COUNTS[title] = of_game, then
+        if 3 in players:
+            OF_BOTH_SIZES.add(title)
 
     return register
 
 
 def share(value):
-    return {"size": 1, "mean": value}
+    return {"rows": 1, "mean": value}
 
 
 def band(points, bands):
@@ -59,28 +64,19 @@ def by_turn(game, table):
 
 @recipe("A player's rates beside everyone else's", players=(3, 4))
 def _(game, me):
-    for seat in game.rows("player_rounds"):
-        rates = {"win_rate": seat["won"], "deal_in_rate": seat["dealt_in"]}
-        rates |= {"riichi_rate": seat["riichi"], "call_rate": seat["open_melds"] > 0}
-        group = game.players, game.names[seat["seat"]] == me
-        yield group, rates | {"rounds": 1, "mean_win": seat.get("points")}
-
-
-@recipe("How a player wins and loses", players=(3, 4))
-def _(game, me):
     for round_ in game.rounds:
         paid = sum(seat.get("points", 0) for seat in round_.player_rounds)
+        is_tsumo = not any(seat["dealt_in"] for seat in round_.player_rounds)
         for seat in round_.player_rounds:
-            group = game.players, game.names[seat["seat"]] == me
-            loss = {
-                "deal_ins": seat["dealt_in"],
-                "mean_deal_in": paid if seat["dealt_in"] else None,
-            }
-            yield group, {"wins": seat["won"], "tsumo_rate": None, "dama_rate": None} | loss
+            row = {"rounds": 1, "wins": seat["won"], "deal_ins": seat["dealt_in"]}
+            row |= {"win_rate": seat["won"], "deal_in_rate": seat["dealt_in"]}
+            row |= {"riichi_rate": seat["riichi"], "call_rate": seat["open_melds"] > 0}
             if seat["won"]:
-                is_tsumo = not any(other["dealt_in"] for other in round_.player_rounds)
                 is_dama = not seat["riichi"] and not seat["open_melds"]
-                yield group, {"tsumo_rate": is_tsumo, "dama_rate": is_dama}
+                row |= {"mean_win": seat["points"], "tsumo_rate": is_tsumo, "dama_rate": is_dama}
+            if seat["dealt_in"]:
+                row["mean_deal_in"] = paid
+            yield (game.players, game.names[seat["seat"]] == me), row
 
 
 def stable_dans(answer):
@@ -109,12 +105,11 @@ def _(game, me):
         yield (game.players, name or None), row
 
 
-@recipe("Rating over time", players=(3, 4))
+@recipe("Rating over time")
 def _(game, me):
     for name, rate in zip(game.names, game.rates, strict=False):
         if name == me and game.hour:
-            day = (dt.datetime.strptime(game.hour, "%Y%m%d%H") - dt.timedelta(hours=9)).date()
-            yield (game.players, day), share(rate)
+            yield dt.datetime.strptime(game.hour, "%Y%m%d%H").date(), share(rate)
 
 
 @recipe("Luck in deals")
@@ -127,13 +122,12 @@ def _(game, me):
 def luck(answer):
     draws, useful, result = Counter(), Counter(), defaultdict(Counter)
     for (is_me, *alike), row in answer.items():
-        draws[is_me] += row["size"]
-        draws[*alike] += row["size"]
-        useful[*alike] += row["size"] * row["mean"]
+        draws[is_me] += row["rows"]
+        draws[*alike] += row["rows"]
+        useful[*alike] += row["rows"] * row["mean"]
     for (is_me, *alike), row in answer.items():
-        weight = row["size"] / draws[is_me]
-        result[is_me]["useful"] += weight * row["mean"]
-        result[is_me]["expected"] += weight * useful[*alike] / draws[*alike]
+        expected = useful[*alike] / draws[*alike]
+        result[is_me]["luck"] += row["rows"] / draws[is_me] * (row["mean"] - expected)
     return result
 
 
@@ -151,7 +145,7 @@ def _(game, me):
 @recipe("Riichi win rate by turn and wait shape")
 def _(game, me):
     for turn, seat in riichis(game):
-        yield turn["turn"], {wait_shape(turn): seat["won"]}
+        yield (turn["turn"], wait_shape(turn)), {"riichis": 1, "win_rate": seat["won"]}
 
 
 @recipe("Chasing riichi")
@@ -160,6 +154,13 @@ def _(game, me):
         rates = {"win_rate": seat["won"], "deal_in_rate": seat["dealt_in"]}
         figures = {"riichis": 1, "mean_score_delta": seat["score_delta"]}
         yield turn["riichi_opponents"], rates | figures
+
+
+@recipe("The leader's riichi rate by the size of the lead")
+def _(game, me):
+    for seat in game.rows("player_rounds"):
+        if seat["start_rank"] == 1:
+            yield band(seat["gap_below"], GAPS), {"rounds": 1, "riichi_rate": seat["riichi"]}
 
 
 def first_chances(game):
@@ -206,18 +207,51 @@ def _(game, me):
 
 @recipe("Deal-ins against riichi by tile, suji and kabe")
 def _(game, me):
-    for turn in game.rows("turns"):
-        if turn["riichi_opponents"] == 1:
+    for row in game.rows("opponents"):
+        if row["opponent_in_riichi"] and (turn := row["turn_row"])["riichi_opponents"] == 1:
             group = turn["tile_class"], turn["safety"], turn["kabe"]
-            yield group, {"discards": 1, "deal_in_rate": turn["dealt_in"]}
+            yield group, {"discards": 1, "deal_in_rate": row["ronned"]}
 
 
-@recipe("Deal-ins against open hands and dama")
+def against_quiet_tenpai(is_open):
+    def count(game, me):
+        for row in game.rows("opponents"):
+            is_quiet = row["opponent_shanten"] == 0 and not row["opponent_in_riichi"]
+            if is_quiet and bool(row["opponent_open_melds"]) == is_open:
+                yield row["safety"], {"discards": 1, "deal_in_rate": row["ronned"]}
+
+    return count
+
+
+recipe("Deal-ins against open hands in tenpai")(against_quiet_tenpai(is_open=True))
+recipe("Deal-ins against dama")(against_quiet_tenpai(is_open=False))
+
+
+@recipe("The danger of a non-suji tile by the number of live suji")
 def _(game, me):
     for row in game.rows("opponents"):
-        is_quiet = row["opponent_waits_mask"] and not row["opponent_in_riichi"]
-        if kind := "open" if row["opponent_open_melds"] else is_quiet and "dama":
-            yield (kind, row["safety"]), {"discards": 1, "deal_in_rate": row["ronned"]}
+        if row["opponent_in_riichi"] and row["safety"] == "non_suji":
+            yield row["live_suji"], share(row["ronned"])
+
+
+@recipe("The danger by distance from the dora")
+def _(game, me):
+    for row in game.rows("candidates"):
+        if row["safety"] == "non_suji" and row["turn_row"]["riichi_opponents"] == 1:
+            (dora, *more), (kind,) = map(kinds_of, [row["turn_row"]["visible_dora"], row["tile"]])
+            if not more and dora // 9 == kind // 9:
+                yield abs(kind - dora), share(row["would_deal_in"])
+
+
+@recipe("The danger of honours")
+def _(game, me):
+    for round_ in game.rounds:
+        riichis = (row for row in round_.opponents if row["opponent_in_riichi"])
+        waits = {row["event_index"]: kinds_in(row["opponent_waits_mask"]) for row in riichis}
+        for row in round_.candidates:
+            if row["safety"] == "honor" and row["turn_row"]["riichi_opponents"] == 1:
+                is_wait = kinds_of(row["tile"])[0] in waits[row["event_index"]]
+                yield (row["copies_held"], row["copies_seen"]), share(is_wait)
 
 
 def against_riichi(reading):
@@ -229,20 +263,8 @@ def against_riichi(reading):
     return count
 
 
-def held_against_one_riichi(safety, *keys):
-    def count(game, me):
-        for row in game.rows("candidates"):
-            if row["safety"] == safety and row["turn_row"]["riichi_opponents"] == 1:
-                group = tuple(row[key] for key in keys)
-                yield group if len(keys) > 1 else group[0], share(row["would_deal_in"])
-
-    return count
-
-
 recipe("Early outside discards")(against_riichi("early_outside"))
 recipe("Matagi-suji")(against_riichi("matagi"))
-recipe("The danger of dora")(held_against_one_riichi("non_suji", "tile_class", "is_dora"))
-recipe("The danger of honours by copies seen")(held_against_one_riichi("honor", "copies_seen"))
 
 
 @recipe("What a tedashi tells")
@@ -251,7 +273,8 @@ def _(game, me):
         if 1 <= turn["open_melds"] <= 3 and 7 <= turn["turn"] <= 12:
             latest_first = f"{turn['river_tsumogiri']:0{turn['turn']}b}"
             since = len(latest_first) - len(latest_first.lstrip("1"))
-            yield (turn["open_melds"], min(since, 4)), share(turn["shanten"] == 0)
+            group = turn["open_melds"], turn["draw"] is None, min(since, 4)
+            yield group, share(turn["shanten"] == 0)
 
 
 @recipe("The last tedashi before a riichi")
@@ -269,18 +292,12 @@ def _(game, me):
         yield in_river, share(turn["waits_mask"] >> 9 & 511 != 0)
 
 
-@recipe("Tenpai by number of calls, riichi apart")
+@recipe("Shanten, tenpai and ukeire by turn and calls")
 def _(game, me):
     for turn in game.rows("turns"):
         if not turn["in_riichi"]:
-            yield turn["turn"], {turn["open_melds"]: turn["shanten"] == 0}
-
-
-@recipe("Shanten and ukeire by turn")
-def _(game, me):
-    for turn in game.rows("turns"):
-        means = {"mean_shanten": turn["shanten"], "mean_ukeire": turn["ukeire"]}
-        yield turn["turn"], means | {"turns": 1}
+            row = {"turns": 1, "mean_shanten": turn["shanten"], "mean_ukeire": turn["ukeire"]}
+            yield (turn["turn"], turn["open_melds"]), row | {"tenpai_rate": turn["shanten"] == 0}
 
 
 @recipe("The worth of the deal")
@@ -293,10 +310,11 @@ def _(game, me):
 def _(game, me):
     for turn in game.rows("turns"):
         suit, rank = divmod(turn["discard_id"] // 4, 9)
-        if suit < 3 and rank in (3, 4, 5) and not turn["riichi_opponents"]:
+        is_forced = turn["in_riichi"] and not turn["riichi_declared"]
+        if suit < 3 and rank in (3, 4, 5) and not (turn["riichi_opponents"] or is_forced):
             held = [kind % 9 + 1 for kind in kinds_of(turn["hand_before"]) if kind // 9 == suit]
             if [number for number in held if 2 <= number <= 8] == [4, 5, 5, 6]:
-                yield str(rank + 1), {"size": 1}
+                yield (), share(rank == 4)
 
 
 @recipe("Pon or pass on a yakuhai, by shanten")
@@ -308,20 +326,20 @@ def _(game, me):
 
 
 def shares_of_wins(answer):
-    wins = answer.pop(None)["size"]
-    return {yaku: {"share": row["size"] / wins} for yaku, row in answer.items()}
+    wins = answer.pop(None)["rows"]
+    return {yaku: {"share": row["rows"] / wins} for yaku, row in answer.items()}
 
 
 @recipe("Yaku frequency", then=shares_of_wins)
 def _(game, me):
     for win in (tag for tag in game.rows("ending") if tag.tag == "AGARI"):
-        yield None, {"size": 1}
+        yield None, {"rows": 1}
         if win.get("yakuman"):
             ids = numbers(win, "yakuman")
         else:
             listed = numbers(win, "yaku")
             ids = [id_ for id_, han in zip(listed[::2], listed[1::2], strict=True) if han]
-        yield from ((YAKU_NAMES[id_], {"size": 1}) for id_ in ids)
+        yield from ((YAKU_NAMES[id_], {"rows": 1}) for id_ in ids)
 
 
 @recipe("Hand value")
@@ -335,28 +353,33 @@ def _(game, me):
 def _(game, me):
     for tag in (round_.ending[0] for round_ in game.rounds):
         won = "tsumo" if tag.get("who") == tag.get("fromWho") else "ron"
-        result = won if tag.tag == "AGARI" else ENDINGS[tag.get("type")]
-        yield game.players, {name: name == result for name in ["ron", "tsumo", *ENDINGS.values()]}
+        yield (game.players, won if tag.tag == "AGARI" else ENDINGS[tag.get("type")]), {"count": 1}
 
 
-def places(game, seat):
-    return {place: game.placements[seat["seat"]] == place for place in (1, 2, 3, 4)}
+@recipe("The win rate by rank at the deal")
+def _(game, me):
+    for seat in game.rows("player_rounds"):
+        yield seat["start_rank"], {"rounds": 1, "win_rate": seat["won"]}
+
+
+def places(game, seat, *group):
+    for place in (1, 2, 3, 4):
+        yield (*group, place), {"share": game.placements[seat["seat"]] == place}
 
 
 @recipe("Placement odds at all-last")
 def _(game, me):
     for round_ in [round_ for round_ in game.rounds if round_.is_all_last][:1]:
         for seat in round_.player_rounds:
-            yield (seat["start_rank"], seat["is_dealer"]), places(game, seat)
+            yield from places(game, seat, seat["start_rank"], seat["is_dealer"])
 
 
 @recipe("Placement odds by score gap")
 def _(game, me):
-    bands = {0: "<2000", 2000: "2000-3900", 4000: "4000-7900", 8000: "8000-11900", 12000: "12000+"}
     for round_ in game.rounds:
         for seat in round_.player_rounds:
             if game.bits & 8 and round_.number == 4 and seat["start_rank"] == 1:
-                yield band(seat["gap_below"], bands), places(game, seat)
+                yield from places(game, seat, band(seat["gap_below"], GAPS))
 
 
 @recipe("Joining tables")

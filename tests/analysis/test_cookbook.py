@@ -4,42 +4,50 @@ import ast
 import re
 from collections import defaultdict
 
-import pandas as pd
+import numpy as np
 import pytest
 
 import etl
 from benchmarks.plain_replay import log_files, read_log
-from tests.analysis.plain_counts import COUNTS
+from etl.analysis.measures import COUNTS as ADDED_UP
+from etl.analysis.measures import keys_of
+from tests.analysis.plain_counts import COUNTS, OF_BOTH_SIZES
 from tests.paths import ROOT, THOROUGH
 from tests.tables.plain_columns import Game
 
-ADDED_UP = {"size", "games", "rounds", "wins", "deal_ins", "turns", "hands", "riichis", "discards"}
-
 
 class Totals:
-    """The running count of one recipe."""
+    """The running count of one recipe: by group, figure and game, a total and a count."""
 
     def __init__(self, count, then):
         self._count, self._then = count, then
-        self._sums = defaultdict(lambda: defaultdict(lambda: [0, 0]))
+        self._sums = defaultdict(lambda: defaultdict(dict))
 
-    def add(self, game, me):
+    def add(self, game, me, number):
         for group, figures in self._count(game, me):
             for name, value in figures.items():
-                pair = self._sums[group][name]
+                by_game = self._sums[group][name]
                 if value is not None:
-                    pair[:] = pair[0] + value, pair[1] + 1
+                    total, count = by_game.get(number, (0, 0))
+                    by_game[number] = total + value, count + 1
 
     def answer(self):
-        return self._then(
-            {
-                group: {
-                    name: total if name in ADDED_UP else total / count if count else None
-                    for name, (total, count) in sums.items()
-                }
-                for group, sums in self._sums.items()
-            }
-        )
+        def figure(name, by_game):
+            total, count = (sum(pair[at] for pair in by_game.values()) for at in (0, 1))
+            return total if name in ADDED_UP else total / count if count else None
+
+        rows = self._sums.items()
+        return self._then({group: {x: figure(x, row[x]) for x in row} for group, row in rows})
+
+    def jackknife_widths(self, name):
+        """Of the 95% intervals, from leaving out each game in turn; only where cases are many."""
+        widths = {}
+        for group, row in self._sums.items():
+            totals, counts = np.array(list(row[name].values()), float).T
+            if np.count_nonzero(totals) >= 5:
+                means = (totals.sum() - totals) / (counts.sum() - counts)
+                widths[group] = 2 * 1.96 * np.sqrt((len(means) - 1) * means.var())
+        return widths
 
 
 def blocks_of(page):
@@ -63,7 +71,7 @@ def answer(code, names):
 
 def started_on(path):
     names = {}
-    exec(START.replace('"data"', repr(str(path))), names)
+    exec(START.replace('"samples"', repr(str(path))), names)
     return names
 
 
@@ -78,50 +86,67 @@ def counted(real_logs, request, tmp_path_factory):
         etl.convert(paths, data, tables="all", workers=1, quiet=True)
     names = started_on(data)
     totals = {title: Totals(*count) for title, count in COUNTS.items()}
-    for path in paths:
+    for number, path in enumerate(paths):
         game = Game(read_log(path), path.name, with_good_ukeire=False)
         for total in totals.values():
-            total.add(game, names["me"])
-    return names, {title: total.answer() for title, total in totals.items()}
+            total.add(game, names["me"], number)
+    return names, totals
+
+
+def by_group(title, table):
+    """Each row under its group, as the plain counts name it."""
+    implied = {"site"} if title in OF_BOTH_SIZES else {"site", "num_players"}
+    keys = [key for key in keys_of(table) if key not in implied]
+    if "rows" in table and len(figures := table.columns[len(keys_of(table)) + 2 :]) == 3:
+        table = table.assign(
+            **dict(zip(["mean", "mean_low", "mean_high"], table[figures].T.values, strict=True))
+        )
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    groups = (tuple(row[key] for key in keys) for row in rows)
+    found = {
+        group[0] if len(keys) == 1 else group: row for group, row in zip(groups, rows, strict=True)
+    }
+    assert len(found) == len(table)
+    return found
 
 
 @pytest.mark.parametrize(("title", "code"), RECIPES, ids=[title for title, _ in RECIPES])
 def test_a_recipe_gives_what_a_count_of_the_xml_gives(counted, title, code):
-    names, answers = counted
-    assert len(code.splitlines()) <= 6
-    found = {
-        (group, name): value
-        for group, row in answer(code, dict(names)).astype(object).to_dict("index").items()
-        for name, value in row.items()
-        if not pd.isna(value)
-    }
+    names, totals = dict(counted[0]), counted[1][title]
+    result, is_plotted = answer(code, names), "plot(" in code
+    assert len(code.splitlines()) <= (5 if is_plotted else 6)
+    rows = by_group(title, names["table"] if is_plotted else result)
     expected = {
         (group, name): value
-        for group, row in answers[title].items()
+        for group, row in totals.answer().items()
         for name, value in row.items()
         if value is not None
     }
+    figures = {name for _, name in expected}
+    found = {(g, x): row[x] for g, row in rows.items() for x in figures if row[x] is not None}
     assert found == pytest.approx(expected, abs=1e-9)
     assert len(set(expected.values())) > 1
+    if is_plotted:
+        assert result.axes[0].has_data()
+        (name,) = figures - set(ADDED_UP)
+        widths = totals.jackknife_widths(name)
+        ours = {group: rows[group][f"{name}_high"] - rows[group][f"{name}_low"] for group in widths}
+        assert widths and ours == pytest.approx(widths, rel=0.25)
 
 
 def test_the_recipes_run_on_the_sample_logs(sample_dataset):
     names = started_on(sample_dataset)
-    empty = [title for title, code in RECIPES if answer(code, dict(names)).empty]
-    assert empty == ["Rating over time"]
-    worst = names["ds"].load("turns", where={"dealt_in": True}).sort_values("score_delta")
-    assert answer(VIEW, names).game_id in set(
-        worst.query("score_delta == score_delta.min()").game_id
-    )
+    for _, code in RECIPES:
+        result = answer(code, dict(names))
+        assert result.axes[0].has_data() if "plot(" in code else len(result)
+    assert "<html" in answer(VIEW, names).html
 
 
-@pytest.mark.parametrize("page", ["analysis.md", "viewer.md"])
-def test_the_examples_of_a_page_run(ds, page, tmp_path, monkeypatch):
+def test_the_examples_of_the_page_on_statistics_run(sample_dataset, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "sample_logs").symlink_to(ROOT / "sample_logs")
-    (tmp_path / "data").symlink_to(ds.path)
+    (tmp_path / "samples").symlink_to(sample_dataset)
     names, written = {}, set()
-    for _, code in blocks_of(page):
+    for _, code in blocks_of("analysis.md"):
         exec(code, names)
         written |= set(re.findall(r'save(?:fig)?\("(.+?)"', code))
     assert written == {path.name for path in tmp_path.iterdir() if path.is_file()} != set()

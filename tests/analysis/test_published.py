@@ -1,19 +1,17 @@
-"""Our figures for the houou room beside published ones, as docs/analysis.md shows them."""
+"""Our figures for the houou room beside published ones, as docs/checks.md shows them."""
 
 import re
 from collections import Counter
 
-import pandas as pd
 import pytest
 
 import etl
 from benchmarks.plain_replay import read_log
 from etl import analysis
-from etl.analysis.tally import estimate
 from tests.paths import ROOT
 
 HOUOU = {"room": "houou", "length": "south"}
-JANUARY = HOUOU | {"started_at": ("2020-01-01 00:00+09:00", "2020-01-31 23:59+09:00")}
+OF_2020 = HOUOU | {"year": 2020}
 
 # Satoshi Kobayashi's count of 159,798 four-player games of 2016, to the digits that he gives.
 PUBLISHED = {
@@ -43,27 +41,23 @@ def interval(row, name):
     return tuple(row[name + end] for end in ("", "_low", "_high"))
 
 
-def interval_of(values):
+def interval_of(rows, name):
     """Of a column that no statistic covers."""
-    numbers = values.astype(float)
-    sums = [pd.Series([each]) for each in (len(numbers), numbers.sum(), (numbers**2).sum())]
-    name, sums = ("share", sums[:2]) if values.dtype == bool else ("mean_win", sums)
-    return tuple(column[0] for column in estimate(name, *sums).values())
+    return interval(analysis.estimate(rows, name).iloc[0], name)
 
 
 def our_figures(ds, players):
-    where = JANUARY | {"num_players": players}
+    where = OF_2020 | {"num_players": players}
     seats = analysis.player_stats(ds, by=None, where=where).iloc[0]
     turns = analysis.shanten_by_turn(ds, where=where).set_index("turn")
     yaku = analysis.yaku_frequency(ds, where=where).set_index("yaku")
+    rounds = ds.load("rounds", where=where)
     figures = {
-        "Rounds a game": interval_of(ds.load("games", where=where).num_rounds),
+        "Rounds a game": interval_of(ds.load("games", where=where), "num_rounds"),
         "Win rate": interval(seats, "win_rate"),
         "Deal-in rate": interval(seats, "deal_in_rate"),
-        "Rounds with no winner": interval_of(
-            ~ds.load("rounds", where=where).result.isin(["ron", "tsumo"])
-        ),
-        "Shanten at the deal": interval_of(ds.load("player_rounds", where=where).start_shanten),
+        "Rounds with no winner": interval_of(rounds.assign(x=rounds.num_winners == 0), "x"),
+        "Shanten at the deal": interval_of(ds.load("player_rounds", where=where), "start_shanten"),
     }
     figures |= {label: interval(seats, name) for label, name in DRIFTED.items()}
     for turn in (1, 6, 12):
@@ -96,7 +90,7 @@ def holds(example, figure):
 
 def assert_documented(rows):
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    assert table in (ROOT / "docs" / "analysis.md").read_text("utf-8"), f"It should be:\n{table}"
+    assert table in (ROOT / "docs" / "checks.md").read_text("utf-8"), f"It should be:\n{table}"
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +98,7 @@ def real(real_dataset):
     return etl.Dataset(real_dataset)
 
 
-def test_january_2020_matches_2016_but_for_three_figures(real):
+def test_2020_matches_2016_but_for_three_figures(real):
     four, three = our_figures(real, 4), our_figures(real, 3)
     apart = {label for label, text in PUBLISHED.items() if not holds(text, four[label])}
     assert apart == set(DRIFTED)
@@ -117,21 +111,20 @@ def test_january_2020_matches_2016_but_for_three_figures(real):
 
 def test_those_three_match_in_games_of_2017(real):
     rows = []
-    for year in ("2017", "2020", "2022"):
-        where = HOUOU | {"num_players": 4}
-        where["started_at"] = (f"{year}-01-01 00:00+09:00", f"{year}-12-31 23:59+09:00")
+    for year in (2017, 2020, 2022):
+        where = HOUOU | {"num_players": 4, "year": year}
         seats = analysis.player_stats(real, by=None, where=where).iloc[0]
         figures = [(PUBLISHED[label], interval(seats, name)) for label, name in DRIFTED.items()]
-        if year == "2017":
+        if year == 2017:
             assert all(holds(*figure) for figure in figures)
-        rows.append([year, str(int(seats.games) // 4), *(cell(*figure) for figure in figures)])
+        rows.append([str(year), str(int(seats.games) // 4), *(cell(*figure) for figure in figures)])
     assert_documented(rows)
 
 
 @pytest.mark.parametrize(("players", "kind"), [(4, "00a9"), (3, "00b9")])
 def test_the_rates_are_those_counted_straight_from_the_xml(real, real_logs, players, kind):
     counts = Counter()
-    for path in real_logs.rglob(f"202001*gm-{kind}-*"):
+    for path in real_logs.rglob(f"2020*gm-{kind}-*"):
         text = read_log(path).decode()
         for round_ in text.split("<INIT")[1:]:
             wins = [dict(re.findall(r'(\w+)="(.*?)"', t)) for t in re.findall("<AGARI.*?>", round_)]
@@ -145,7 +138,7 @@ def test_the_rates_are_those_counted_straight_from_the_xml(real, real_logs, play
                 call_rate=len({who for who, code in calls if int(code) & 3}),
                 points=sum(int(win["ten"].split(",")[1]) for win in wins),
             )
-    ours = analysis.player_stats(real, by=None, where=JANUARY | {"num_players": players}).iloc[0]
+    ours = analysis.player_stats(real, by=None, where=OF_2020 | {"num_players": players}).iloc[0]
     assert ours.rounds == counts["rounds"]
     for name in ("win_rate", "deal_in_rate", "riichi_rate", "call_rate"):
         assert ours[name] == pytest.approx(counts[name] / counts["rounds"]), name

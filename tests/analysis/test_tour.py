@@ -20,7 +20,7 @@ def test_the_tour_runs_and_shows_tables_plots_and_pages(monkeypatch):
     assert [output.text for output in outputs if "Warning" in output.get("text", "")] == []
     shown = [output.data for output in outputs if "data" in output]
     pages = "".join(data.get("text/html", "") for data in shown)
-    assert sum("image/png" in data for data in shown) == 9
+    assert sum("image/png" in data for data in shown) == 10
     assert "Dataset <code>" in pages
     assert pages.count('<iframe title="Mahjong replay"') == 2
     assert pages.count('<iframe title="Report"') == 1
