@@ -48,10 +48,10 @@ def repair(folder: Folder, allow_loss: bool = False) -> list[str]:
         recover_manifest(folder)  # which says that it is no dataset, if it is none
     with claim.claimed(folder) as confirm:
         files = claim.files_in_tables(folder)
-        parts = [path for path in files if claim.number_in(path)]
+        parts = list(filter(claim.number_in, files))
         manifest, done = _manifest_to_mend(folder, parts)
         orphans, unknown = claim.sort_unlisted(folder, manifest, parts)
-        manifest.next_part = max([manifest.next_part, *(claim.number_in(p) + 1 for p in parts)])
+        manifest.next_part = max(manifest.next_part, claim.number_after(parts))
         mender = _Mender(Transaction(folder, manifest, confirm), done)
         is_staging_new = folder.make(STAGING)
         try:

@@ -105,7 +105,18 @@ def files_in_tables(folder: Folder) -> dict[str, int]:
 
 def parts_in(folder: Folder) -> dict[str, int]:
     """Those that are named as parts, listed or not."""
-    return {path: size for path, size in files_in_tables(folder).items() if number_in(path)}
+    files = files_in_tables(folder)
+    others = {name for name in _names_in(files) if number_of(name) is None}
+    return {path: size for path, size in files.items() if path.partition("/")[2] not in others}
+
+
+def number_after(paths: Iterable[str]) -> int:
+    """The first part number above all of these."""
+    return max((number_of(name) or 0 for name in _names_in(paths)), default=0) + 1
+
+
+def _names_in(paths: Iterable[str]) -> set[str]:
+    return {path.partition("/")[2] for path in paths}
 
 
 def number_in(path: str) -> int:
@@ -119,13 +130,13 @@ def unlisted(manifest: Manifest, paths: Iterable[str]) -> list[str]:
 
 def require_listed_parts(folder: Folder, manifest: Manifest, sizes: dict[str, int]) -> None:
     """Raises DatasetError for the first part that is lost or cut."""
-    for table in manifest.parts:
-        for part in manifest.parts_of(table):
-            size = sizes.get(part.path)
-            if part.checksum is None or size != part.checksum.size:
+    for table, names in manifest.parts.items():
+        for name in names:
+            size, checksum = sizes.get(path := f"{table}/{name}"), manifest.checksums.get(path)
+            if checksum is None or size != checksum[0]:  # its size; making a Part of each is slow
                 from etl.store.files.parts import verify_size
 
-                verify_size(folder, table, part, size)
+                verify_size(folder, table, manifest.part(table, name), size)
 
 
 def sort_unlisted(

@@ -31,7 +31,7 @@ from etl.store.write import claim
 from etl.store.write.staging import StagedPart, StagedRefusals, Staging
 from etl.store.write.transaction import Map, Transaction
 
-_PARTS_PER_DELAY = 200  # a long manifest is written less often, so that its cost stays flat
+_PARTS_PER_DELAY = 50  # a long manifest is written less often, so that its cost stays flat
 
 OptionsOfRun = Callable[[dict[str, Any] | None], dict[str, Any]]
 """From a dataset's stored options, or None if it is new, to those that it is to have."""
@@ -96,7 +96,7 @@ class Writer:
         if manifest is stored and (stale := stale_copies(folder, stored)):
             write_manifest(folder, stored)
             self.notes.append(f"{stale[0]} was lost, damaged or old, and has been restored")
-        manifest.next_part = max([manifest.next_part, *(claim.number_in(p) + 1 for p in sizes)])
+        manifest.next_part = max(manifest.next_part, claim.number_after(sizes))
 
         self.transaction = Transaction(folder, manifest, confirm)
         self.is_replacing = overwrite and bool(sizes)
