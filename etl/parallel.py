@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -39,7 +40,10 @@ def process_pool(count: int, initializer: Callable[[], object] | None = None) ->
         try:
             yield pool
         finally:
-            pool.shutdown(kill_workers=True)
+            with warnings.catch_warnings():
+                # Without psutil or pgrep it finds no children of workers. The pipe ends those.
+                warnings.filterwarnings("ignore", "Failed to kill subprocesses")
+                pool.shutdown(kill_workers=True)
 
 
 def _start_worker(parent: Any, initializer: Callable[[], object] | None) -> None:

@@ -1,5 +1,6 @@
 """Where jobs run: in this process, in loky's worker processes, or on a Dask cluster."""
 
+import gc
 import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -45,6 +46,11 @@ def open_workers(count: int, scheduler: str | None = None) -> Iterator[Workers]:
             yield _Processes(count, stack) if count > 1 else Workers()
 
 
+def collect_garbage_seldom() -> None:
+    """For a process of our own. A shard's many tuples form no cycles, and need no searching."""
+    gc.set_threshold(100_000)
+
+
 class _Processes(Workers):
     """A worker that dies breaks its pool. Another pool is started, and the jobs submitted again."""
 
@@ -65,10 +71,11 @@ class _Processes(Workers):
             return self._pool.submit(call)
 
     def _start(self) -> Executor:
-        return self._stack.enter_context(process_pool(self._count, _compile_in_silence))
+        return self._stack.enter_context(process_pool(self._count, _prepare_worker))
 
 
-def _compile_in_silence() -> None:
+def _prepare_worker() -> None:
+    collect_garbage_seldom()
     compiler.announce = False
 
 
