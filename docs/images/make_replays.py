@@ -16,6 +16,7 @@ from tests.browsers import DESKTOP, PHONE, Tab, launch
 from tests.paths import SAMPLE_LOGS
 
 REVIEWED = SAMPLE_LOGS / "selfplay-4p-east-seed29-000000.xml"
+KEYS = ["game_id", "round_index", "event_index", "seat"]
 GAP = 30
 
 
@@ -53,6 +54,16 @@ def shoot(browser, scratch):
     save(side_by_side(shot(four), shot(four, click="#round-end"), shot(three)), "viewer-phone.png")
     opened = (shot(review, click=f".item >> nth={rank}") for rank in (0, 1))
     save(side_by_side(shot(review), *opened), "viewer-review.png")
+
+    rows, choices, samples = (scratch / name for name in ("rows.html", "choices.html", "samples"))
+    etl.convert(SAMPLE_LOGS, samples, quiet=True)
+    riichi = {"riichi_declared": True, "num_players": 4, "turn": (9, 14)}
+    turns = etl.load(samples, "turns", where=riichi).head(20)
+    etl.view(samples, turns[[*KEYS, "waits", "wait_shape", "ukeire", "score"]]).save(rows)
+    judged = etl.ml.predictions("expert", samples, "all", num_players=4, where={"round_index": 1})
+    etl.view(samples, judged.query("not agrees and event_index > 110").head(20)).save(choices)
+    opened = (shot(page, click=".item >> nth=2") for page in (rows, choices))
+    save(side_by_side(shot(rows), *opened), "viewer-rows.png")
 
 
 if __name__ == "__main__":

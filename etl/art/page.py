@@ -23,10 +23,10 @@ def build_page(
 ) -> str:
     """The whole page. The browser lets it load nothing, and run no script but its own.
 
-    `tiles.css` comes before `style`. `elements.js` and `tiles.js` come before `script`, which
+    `tiles.css` comes before `style`. The shared scripts come before `script`, which
     finds `data` as `pageData`. With `wasm`, the script may compile WebAssembly.
     """
-    script = f'"use strict";\n{read_assets("etl.art", "elements.js", "tiles.js")}\n{script}'
+    script = f'"use strict";\n{read_assets("etl.art", "elements.js", "taps.js", "tiles.js")}\n{script}'
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return Template(read_assets("etl.art", "page.html")).substitute(
         title=html.escape(title),

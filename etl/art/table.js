@@ -171,7 +171,7 @@ function drawCentre({ round, board }) {
 
 /** It lies on the right of the name plate, where no tile ever is. */
 function drawShout({ step }) {
-  const [width, height] = [152, PLATE.height + 8];
+  const [width, height] = [176, PLATE.height + 8];
   const left = PLATE.width / 2 - width;
   return [
     svg("rect", { x: left, y: -height / 2, width, height, rx: height / 2 }),

@@ -18,7 +18,7 @@ function summary(current) {
   const item = (index) => {
     const decision = decisions[index];
     const { name, honba } = roundOf(decision);
-    const when = [name, `${honba ? `${honba} honba, ` : ""}turn ${turnOf(decision)}`];
+    const when = [name, `turn ${turnOf(decision)}${honba ? `, ${honba} honba` : ""}`];
     const cost = html("b", { class: "cost" }, costText(playedOf(decision)));
     return listItem(index, decision === current, when, swapLabel(playedOf(decision), bestOf(decision)), cost);
   };

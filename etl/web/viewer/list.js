@@ -13,6 +13,7 @@ function showList(isOpen) {
   setPlaying(false);
   scrollTo(0, 0);
   document.querySelector("aside").scrollTop = 0;
+  if (isOpen) requestAnimationFrame(() => document.querySelector(".item.current")?.scrollIntoView({ block: "nearest" }));
 }
 
 function drawList(heading, contents) {
@@ -106,6 +107,13 @@ function handMarks(held, sides) {
   return marks;
 }
 
+/** The list and the controls take each other's place. */
+function guardTaps(click) {
+  if (isSecondTap(click)) click.stopPropagation();
+  else if (click.target.closest("#summary button, #show-summary")) noteTap(click);
+}
+
+addEventListener("click", guardTaps, { capture: true });
 Object.assign(ACTIONS, { "show-summary": () => showList(!listIsOpen), "hide-summary": () => showList(false) });
 Object.assign(KEYS, { l: "show-summary", p: "previous-item", n: "next-item" });
 additions.push({

@@ -56,7 +56,7 @@ def _contents_of(row: RowKeys, names: list[Any], round_: Json, event: int) -> Js
     other = _other_column(row)
     if other is None:
         return {"values": [_text_of(row.columns.get(name)) for name in names]}
-    chance = row.columns.get("probability")
+    chance = row.columns.get("probability", np.nan)
     return {
         "played": describe_choice(row.columns["action"], next_discard(round_, event)),
         "other": describe_choice(row.columns[other]),

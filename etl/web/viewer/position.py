@@ -22,7 +22,8 @@ def position_of(row: RowKeys, game: Json) -> Json:
 
 
 def round_of(game: Json, index: int) -> Json:
-    return next(round_ for round_ in game["rounds"] if round_["index"] == index)
+    rounds: list[Json] = game["rounds"]
+    return next(round_ for round_ in rounds if round_["index"] == index)
 
 
 def step_at(round_: Json, event: int) -> Json:

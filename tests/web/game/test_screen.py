@@ -158,7 +158,7 @@ def test_the_switches_and_the_languages(open_page, fresh_page):
     assert "東1局" in tab.page.inner_text("#round")
     assert tab.run("Object.keys(WORDS).filter((key) => WORDS[key].length !== 2)") == []
     named = "[...build.results, ...build.limits, ...build.safeties]"
-    assert tab.run(f"{named}.filter((name) => !WORDS[name])") == []
+    assert tab.run(f"{named}.filter((name) => !WORDS[name])") == ["penalty"]  # not played
     assert tab.run("build.yaku.filter((name) => !YAKU[name])") == []
     click(tab, "#tools [data-value=rules]")
     assert "35,000点" in tab.page.inner_text("dialog")
@@ -199,6 +199,16 @@ def test_a_reload_resumes_and_damage_starts_anew(open_page, fresh_page):
         tab.page.reload()
         wait_for_choice(tab)
         assert tab.run(f"[now.game.rounds.length, {OWN_DISCARDS}]") == [0, 0]
+
+
+def test_a_game_that_was_saved_as_its_moves_alone_resumes(open_page, fresh_page):
+    tab = sit_down(open_page, fresh_page, "seed=80")
+    tab.run("playUntil(() => now.prompt && now.game.rounds.length && now.scene.tiles_left < 50)")
+    before = tab.run("screen()")
+    tab.run("remember('game', { ...recall('game'), seen: undefined, isOver: undefined })")
+    tab.page.reload()
+    wait_for_choice(tab)
+    assert tab.run("[screen(), byId('dialog').open]") == [before, False]
 
 
 def test_a_first_visit_in_japanese_picks_the_cast_and_it_is_remembered(open_page, fresh_page):

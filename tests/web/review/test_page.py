@@ -108,6 +108,19 @@ def test_a_reload_and_back_lead_to_the_list_and_a_new_review_to_its_own(open_rep
     assert ["back" not in seat["hand"] for seat in tab.read()["seats"]] == [0, 0, 1, 0]
 
 
+def test_a_double_click_on_the_list_does_not_reach_the_controls(open_replay, by_expert):
+    table, html = by_expert
+    tab = open_replay(html, "round=0", PHONE)
+    box = tab.page.locator("#next-round").bounding_box()
+    spot = box["x"] + 9, box["y"] + box["height"] - 2
+    tab.page.keyboard.press("l")
+    index = tab.run(f"document.elementFromPoint(...{list(spot)}).closest('.item').dataset.index")
+    tab.page.clock.install()
+    tab.page.clock.pause_at(4102444800)
+    tab.page.mouse.dblclick(*spot)
+    assert tab.place == tuple(table.loc[int(index), ["round_index", "event_index"]])
+
+
 def test_from_another_seat_it_names_the_owner_and_outlines_no_back(open_replay, by_expert):
     table, html = by_expert
     tab = open_replay(html)

@@ -11,8 +11,9 @@ const HANDLERS = {
   tile(value, click) {
     const place = Number(value);
     if (!now.prompt || !discardAt(place)) return;
-    // A finger, or a mouse among small tiles, must first lift the tile. A key has detail 0.
-    const needsLifting = click.detail > 0 && (now.isTouching || stacked.matches);
+    // A finger, a mouse among small tiles, or the end of a double click on a button must first
+    // lift the tile. A key has detail 0.
+    const needsLifting = click.detail > 0 && (now.isTouching || stacked.matches || (isSecondTap(click) && lastTap.what !== "tile"));
     if (needsLifting && now.prompt.lifted !== place) changePrompt({ lifted: place });
     else if (needsLifting || click.detail < 2) discard(place);
   },
@@ -72,22 +73,6 @@ const HANDLERS = {
   },
 };
 
-const SECOND_TAP = { ms: 500, pixels: 30 };
-let lastTap = null;
-
-/**
- * The one guard against double taps and double clicks, whose second half would land on whatever
- * the first revealed. A tile takes two taps, and a switch is still the same switch.
- */
-function isSecondTap(click, does) {
-  if (click.detail === 0) return false; // a key
-  const tap = { does, time: click.timeStamp, x: click.clientX, y: click.clientY };
-  const isAgain = lastTap && tap.time - lastTap.time < SECOND_TAP.ms && Math.hypot(tap.x - lastTap.x, tap.y - lastTap.y) < SECOND_TAP.pixels;
-  if (isAgain && does !== "tile" && !(does === "toggle" && lastTap.does === does)) return true;
-  lastTap = tap;
-  return false;
-}
-
 function startAfresh(choices) {
   leaveAddressedGame();
   beginNew(choices);
@@ -101,10 +86,13 @@ function changePrompt(changes) {
 function onClick(click) {
   wakeSpeaker();
   const { does, value } = click.target.closest("[data-does]")?.dataset ?? {};
-  if (isSecondTap(click, does)) click.preventDefault();
-  else if (does) HANDLERS[does](value, click);
+  // A tile takes two taps, and a switch is still the same switch.
+  const mayRepeat = does === "tile" || (does === "toggle" && lastTap?.what === does);
+  if (isSecondTap(click) && !mayRepeat) return click.preventDefault();
+  if (does) HANDLERS[does](value, click);
   else if (click.target === byId("dialog") && ["menu", "rules"].includes(menus.name)) dismissDialog();
   else if (now.prompt?.lifted != null) changePrompt({ lifted: null });
+  noteTap(click, does);
   drawDialog();
 }
 
