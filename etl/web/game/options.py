@@ -26,7 +26,7 @@ class Option(Record):
     can_declare: bool  # it can be the discard that declares riichi
 
 
-class Options(Record):
+class OptionList(Record):
     count: int
     items: Annotated[Array[Option], 32]
 
@@ -39,7 +39,7 @@ class Trial(Record):
 
 
 @compiled
-def list_options(match: Match, trial: Trial, out: Options) -> None:
+def list_options(match: Match, trial: Trial, out: OptionList) -> None:
     """One option for each of `match.legal`."""
     clear(out)
     seat, declaring = match.seat, 0

@@ -12,7 +12,7 @@ from etl.players.advice import advise_turn
 from etl.referee.cpu import CpuPlayer, cpu_choice
 from etl.referee.match import Match, Wall, add_wall, start_match
 from etl.referee.referee import advance, submit
-from etl.web.game.options import Options, Trial, list_options
+from etl.web.game.options import OptionList, Trial, list_options
 from etl.web.game.scene import Scene, describe_table
 
 COMMANDS = (
@@ -36,7 +36,7 @@ class Session(Record):
     shown: RoundState
     events_shown: int
     scene: Scene
-    options: Options
+    options: OptionList
     trial: Trial
     search: Search
     slots: Annotated[Array[Slot], 2 * _SOLVED_HANDS]

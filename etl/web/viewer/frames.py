@@ -23,7 +23,7 @@ from etl.mahjong.events import Event, Round
 from etl.mahjong.tiles import KINDS, Counts, dora_after, kind_of
 
 
-class Outlook(Record):
+class HandOutlook(Record):
     """What a seat's hand is waiting for. A hand that is about to change has none."""
 
     known: bool
@@ -39,7 +39,7 @@ class Frame(Record):
 
     winds: Annotated[Array[int], 4]
     dora: int  # mask of kinds
-    outlooks: Annotated[Array[Outlook], 4]
+    outlooks: Annotated[Array[HandOutlook], 4]
     candidates: CandidateList  # the discards that were possible just before the event
 
 

@@ -184,6 +184,17 @@ def test_a_cut_off_log_shows_its_finished_rounds_unless_that_is_declined(expecte
     assert partial["title"].endswith("unfinished")
 
 
+def test_a_row_reads_only_the_part_that_holds_its_game(expected, tmp_path):
+    etl.convert(LOG, tmp_path, workers=1, quiet=True)
+    own_files = set(tmp_path.rglob("*.parquet"))
+    etl.convert(OTHER, tmp_path, workers=1, quiet=True)
+    other_files = set(tmp_path.rglob("*.parquet")) - own_files
+    assert len(other_files) >= 7
+    for path in other_files:
+        path.write_bytes(bytes(path.stat().st_size))
+    assert etl.view(tmp_path, {"game_id": expected.game_id}).game_id == expected.game_id
+
+
 def test_rows_without_their_dataset_ask_for_it(samples):
     turns = samples.load("turns", where={"turn": 17})
     for given in (turns, turns.iloc[0], next(turns.itertuples())):
