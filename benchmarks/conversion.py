@@ -14,13 +14,13 @@ from benchmarks.plain_replay import log_files, read_log, replay
 from benchmarks.timing import cpu_seconds, show, show_target
 from etl.formats.mjlog.read import MjlogReader
 from etl.pipeline import shard
-from etl.sources import containers
+from etl.sources import reading
 from etl.store.write.staging import Staging
 from etl.tables.builder import TableBuilder
 from etl.tables.replay import Replayer
 
 STAGES = {
-    "inflate": [(containers, "_single_log")],
+    "inflate": [(reading, "single_log")],
     "scan, and read the players": [(MjlogReader, "scan"), (MjlogReader, "game")],
     "fingerprint and play_id": [(shard, "identify")],
     "replay, check, score, fill rows": [(Replayer, "fill")],

@@ -98,8 +98,10 @@ def _shares(paths, format_, containers, scratch):
         pack(((name, path.read_bytes()) for name, path in named), container, logs, len(named))
         each = measure(logs, scratch / "data", 2, expected)
         shutil.rmtree(logs)
-        label = f"main's % of {each.all_cpu:.1f} s of CPU: {format_}, {label}"
-        show_target(label, 100 * each.main_cpu / each.all_cpu, at_most=target)
+        percent = 100 * each.main_cpu / each.all_cpu
+        verdict = f"target: at most {target}, {'met' if percent <= target else 'MISSED'}"
+        label = f"the main process, {format_}, {label}"
+        show(label, percent, f"% of {each.all_cpu:.1f} s of CPU  ({verdict})")
 
     named = [(path.name, path) for path in paths]
     for container in containers:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from etl.pipeline.batching import Shard
 from etl.pipeline.options import Options
-from etl.sources.containers import read_small
 from etl.sources.log import ArchiveEnd, Found, Log
+from etl.sources.reading import read_small
 from etl.store.ledger.entries import Entry
 from etl.store.write.staging import StagedPart, Staging
 

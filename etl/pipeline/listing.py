@@ -15,8 +15,9 @@ from etl.fs.folder import STAGING, Folder
 from etl.pipeline.datasets import StoredPart
 from etl.pipeline.workers import Workers
 from etl.sources.compression import is_compressed, zstd
-from etl.sources.containers import Pipe, list_large, with_bytes
+from etl.sources.containers import Pipe, list_large
 from etl.sources.log import HELD, ArchiveEnd, Held, Item, Listed
+from etl.sources.reading import with_bytes
 
 T = TypeVar("T")
 

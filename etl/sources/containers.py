@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from typing import IO, Any
 
 from etl.formats.splitting import may_hold_many, split_games
@@ -29,10 +29,7 @@ from etl.sources.log import (
     HELD,
     MAX_LOG_BYTES,
     DamageError,
-    Found,
-    Held,
     Holder,
-    InMemory,
     Item,
     Listed,
     Log,
@@ -49,7 +46,6 @@ KEPT_BYTES = 32 << 20
 """A tar or an inner archive up to this size is held in memory, not read twice or put on disk."""
 
 _START_BYTES = 1 << 16
-_READ_TOGETHER = 500
 
 
 class _Kind(Enum):
@@ -92,42 +88,13 @@ def list_large(item: Item, in_place: bool, verify: bool = True) -> Iterator[List
     return opener.guarded(opener.stored(partial(holder.open, item.locator)))
 
 
-def read_small(listed: Iterable[Listed]) -> Found:
-    """The logs in small items. Most are one log; an archive among them is opened."""
-    for found, stored in with_bytes(listed):
-        if not isinstance(found, Item):
-            yield found
-        elif (log := stored if found.is_log else _single_log(stored)) is not None:
-            yield Log(*found[:4], InMemory(log))
-        else:
-            opener = _Opener(found, in_place=isinstance(found.holder, LocalFiles))
-            yield from read_small(opener.guarded(opener.data(stored)))
+def list_small(item: Item, stored: bytes) -> Iterator[Listed]:
+    """The same for a small one that has been read."""
+    opener = _Opener(item, in_place=isinstance(item.holder, LocalFiles))
+    return opener.guarded(opener.data(stored))
 
 
-def with_bytes(listed: Iterable[Listed]) -> Iterator[tuple[Listed, bytes]]:
-    """Each item with its stored bytes. One that cannot be read becomes a log that says why."""
-    for holder, run in groupby(listed, lambda each: isinstance(each, Item) and each.holder):
-        if holder is False:
-            yield from ((found, b"") for found in run)
-            continue
-        together = 1 if isinstance(holder, Held) else _READ_TOGETHER
-        while items := list(islice(run, together)):
-            yield from _read_together(holder, items)
-
-
-def _read_together(holder: Any, items: list[Any]) -> Iterator[tuple[Listed, bytes]]:
-    done = 0
-    while done < len(items):
-        try:
-            for stored in holder.read([item.locator for item in items[done:]]):
-                done += 1
-                yield items[done - 1], stored
-        except DAMAGE as error:
-            done += 1
-            yield items[done - 1].place.unreadable(error), b""
-
-
-def _single_log(stored: bytes) -> bytes | None:
+def single_log(stored: bytes) -> bytes | None:
     """The usual case, with one unpacking. None if it needs a closer look."""
     with suppress(*DAMAGE):
         data = unpack(stored, strict=True)

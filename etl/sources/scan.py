@@ -15,7 +15,7 @@ from etl.fs.paths import path_text
 from etl.fs.remote import address_of
 from etl.sources import buckets
 from etl.sources.compression import pieces_of
-from etl.sources.containers import Pipe, list_large, read_small
+from etl.sources.containers import Pipe, list_large
 from etl.sources.folders import count_in, file_at, files_in, fixed_part, matches_of
 from etl.sources.log import (
     HELD,
@@ -28,6 +28,7 @@ from etl.sources.log import (
     key_of_folder,
     printable,
 )
+from etl.sources.reading import read_small
 
 Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

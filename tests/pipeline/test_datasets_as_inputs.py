@@ -64,11 +64,13 @@ def test_a_partial_game_needs_keep_partial_as_its_log_does(tmp_path, out):
     assert_same_contents(out, tmp_path / "partial")
 
 
-@pytest.mark.parametrize("old", sorted((ROOT / "tests/datasets").glob("*/_manifest.json")), ids=str)
+@pytest.mark.parametrize(
+    "old", sorted((ROOT / "tests/datasets").glob("v*")), ids=lambda old: old.name
+)
 def test_a_dataset_of_any_version_gives_what_its_upgrade_does(old, out, tmp_path):
-    upgraded = shutil.copytree(old.parent, tmp_path / "upgraded")
+    upgraded = shutil.copytree(old, tmp_path / "upgraded")
     etl.upgrade(upgraded, workers=1, quiet=True)
-    convert(old.parent, out, tables=etl.Dataset(upgraded).tables, keep_partial=True)
+    convert(old, out, tables=etl.Dataset(upgraded).tables, keep_partial=True)
     found, expected = contents(out), contents(upgraded)
     assert len(found["games"]) > 0
     assert {table for table in found if not found[table].equals(expected[table])} <= {"errors"}

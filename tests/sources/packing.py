@@ -12,8 +12,9 @@ from contextlib import closing
 import pyarrow as pa
 
 from etl.sources.compression import unpack
-from etl.sources.containers import list_large, read_small
+from etl.sources.containers import list_large
 from etl.sources.log import DAMAGE, ArchiveEnd
+from etl.sources.reading import read_small
 from etl.sources.scan import Scanner, items_of, resolve_inputs
 from tests.logs import SAMPLES, made_up_id
 

@@ -9,8 +9,9 @@ import pytest
 from etl.errors import EtlError
 from etl.sources import databases
 from etl.sources.compression import unpack
-from etl.sources.containers import list_large, read_small
+from etl.sources.containers import list_large
 from etl.sources.log import Log
+from etl.sources.reading import read_small
 from etl.sources.scan import Scanner, items_of
 from tests.sources.packing import DATABASES, LOGS, save, scanned
 
