@@ -26,7 +26,9 @@ def build_page(
     `tiles.css` comes before `style`. The shared scripts come before `script`, which
     finds `data` as `pageData`. With `wasm`, the script may compile WebAssembly.
     """
-    script = f'"use strict";\n{read_assets("etl.art", "elements.js", "taps.js", "tiles.js")}\n{script}'
+    script = (
+        f'"use strict";\n{read_assets("etl.art", "elements.js", "taps.js", "tiles.js")}\n{script}'
+    )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return Template(read_assets("etl.art", "page.html")).substitute(
         title=html.escape(title),

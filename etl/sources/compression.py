@@ -30,7 +30,7 @@ GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _ZSTD_NOTES = [bytes([0x50 + kind, 0x2A, 0x4D, 0x18]) for kind in range(16)]  # as of pzstd
 _OPENERS: dict[bytes, Callable[[Any], Any]] = {
     GZIP: gzip.open,
-    b"\xfd7zXZ\0": lzma.open,
+    b"\xfd7zXZ\0": partial(lzma.open, format=lzma.FORMAT_XZ),
     **dict.fromkeys([_ZSTD, *_ZSTD_NOTES], zstd.open),
     **{b"BZh%d" % level: bz2.open for level in range(10)},
 }
@@ -49,7 +49,6 @@ class _TrailingDataError(EOFError):
 class _Pieces(io.RawIOBase):
     def __init__(self, pieces: Iterable[bytes]) -> None:
         self._pieces, self._held = filter(None, pieces), memoryview(b"")
-        self.has_ended = False
 
     def readable(self) -> bool:
         return True
@@ -57,8 +56,23 @@ class _Pieces(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         held = self._held or memoryview(next(self._pieces, b""))
         size = min(len(buffer), len(held))
-        buffer[:size], self._held, self.has_ended = held[:size], held[size:], not size
+        buffer[:size], self._held = held[:size], held[size:]
         return size
+
+
+class _Source(io.BufferedReader):
+    """What a codec reads. bz2 and lzma stop in silence at data that is not theirs."""
+
+    _last_read = b""
+
+    def read(self, size: int | None = -1) -> bytes:
+        self._last_read = super().read(size)
+        return self._last_read
+
+    def is_used_up(self) -> bool:
+        """Tapes and some tar programs pad with zeros."""
+        rest = chain([self._last_read[-4:]], pieces_of(self))
+        return not any(piece.strip(b"\0") for piece in rest)
 
 
 def file_of(pieces: Iterable[bytes]) -> IO[bytes]:
@@ -128,10 +142,10 @@ def unpacked(
 
 
 def _layer(head: bytes, rest: Iterable[bytes], spend: Callable[[int], None]) -> Iterator[bytes]:
-    source = _Pieces(chain([head], rest))
+    source = _Source(_Pieces(chain([head], rest)))
     open_ = next(open_ for magic, open_ in _OPENERS.items() if head.startswith(magic))
     try:
-        for piece in pieces_of(open_(io.BufferedReader(source))):
+        for piece in pieces_of(open_(source)):
             spend(len(piece))
             yield piece
     except EOFError:
@@ -142,5 +156,5 @@ def _layer(head: bytes, rest: Iterable[bytes], spend: Callable[[int], None]) -> 
         if "Not a gzipped file" in str(error) or "Unknown frame descriptor" in str(error):
             raise _TrailingDataError from None
         raise OSError(f"the compressed data is damaged ({error})") from None
-    if not source.has_ended:  # bz2 and lzma stop there in silence
+    if not source.is_used_up():
         raise _TrailingDataError

@@ -115,6 +115,13 @@ def test_a_joined_file_whose_start_is_damaged_is_not_lost_in_silence(tmp_path, p
     logs, [fault] = scan_bytes(tmp_path, pack(tar[:end]) + b"?" + pack(tar[end:])[1:])
     assert list(logs) == list(FILES)[:3] and "what follows is lost" in fault
     assert compression.unpack(pack(b"<a/>") + b"some trailing text") == b"<a/>"
+    with pytest.raises(EOFError, match="something else follows"):
+        compression.unpack(pack(b"<a/>") + b"?" + pack(b"<b/>")[1:], strict=True)
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+def test_a_compressed_tar_may_be_padded_with_zeros(tmp_path, pack):
+    assert scan_bytes(tmp_path, pack(ARCHIVES["tar"]) + bytes(10_240)) == (FILES, [])
 
 
 def test_a_tar_that_changes_after_it_was_listed_gives_no_other_bytes(tmp_path):
