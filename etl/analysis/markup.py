@@ -45,7 +45,7 @@ def table_html(table: pd.DataFrame, measures: Sequence[str], counts: Sequence[st
     rows = _marked_rows(table, measures)
     body = "".join(
         ('<tr class="player">' if row.get("is_player") else "<tr>")
-        + f'<td class="key">{escape(", ".join(wording(key, row[key]) for key in keys))}</td>'
+        + f'<td class="key">{_group([wording(key, row[key]) for key in keys])}</td>'
         + "".join(f"<td>{_number(row, name)}</td>" for name in numbers)
         + "</tr>"
         for row in rows
@@ -90,6 +90,14 @@ def _marked_rows(table: pd.DataFrame, measures: Sequence[str]) -> list[dict[Any,
         table = table.assign(**{name: table[name].where(is_enough) for name in columns})
     marks = {f"{name} mark": marks_of(table, name) for name in measures}
     return table.assign(**marks).to_dict("records")
+
+
+def _group(words: list[str]) -> str:
+    """A narrow cell breaks between the values, not within one."""
+    *others, last = map(escape, words)
+    return "".join(f"<span>{each},</span> " for each in others) + (
+        f"<span>{last}</span>" if others else last
+    )
 
 
 def _key(rows: list[dict[Any, Any]], measures: Sequence[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
+from inspect import signature
 from typing import Any, ParamSpec
 
 import numpy as np
@@ -78,6 +79,7 @@ def statistic(ask: Callable[P, Question]) -> Callable[P, pd.DataFrame]:
     def answer(*args: P.args, **options: P.kwargs) -> pd.DataFrame:
         return answers([ask(*args, **options)], ask.__name__)[0]
 
+    answer.__signature__ = signature(ask).replace(return_annotation=pd.DataFrame)  # type: ignore[attr-defined]
     _QUESTIONS[answer] = ask
     return answer
 
