@@ -85,7 +85,7 @@ def cards(for_player: bool) -> list[Card]:
 def card_html(card: Card, table: pd.DataFrame, section: str) -> str:
     """`table` has the rows of one section, which the card names in case it is printed."""
     from etl.analysis.canvas import svg_of
-    from etl.analysis.layout import Layout
+    from etl.analysis.layout import PlotLayout
 
     caption = card.caption
     if "yaku" in table and (table["num_players"] == 3).any():
@@ -96,7 +96,7 @@ def card_html(card: Card, table: pd.DataFrame, section: str) -> str:
     for key in {"yaku", "result"}.intersection(table):
         table = table[table.groupby(key, observed=True)["count"].transform("sum") > 0]
     measures = card.measures.split()
-    layout = Layout(table, measures[:1], None, _LEAST_CASES)
+    layout = PlotLayout(table, measures[:1], None, _LEAST_CASES)
     return (
         f'{top}<figure><div role="img" aria-label="{card.title}: a plot of the table below">'
         f"{svg_of(layout.card(_WIDTH))}</div>"

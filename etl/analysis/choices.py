@@ -11,7 +11,7 @@ from etl.analysis.bands import dama_value_band
 from etl.analysis.estimates import Names, names_in
 from etl.analysis.joins import TURN, gathered, places_in
 from etl.analysis.questions import Cases, Question, only_where, statistic, table_of
-from etl.analysis.selection import Selection, Source
+from etl.analysis.selection import GroupedRows, Source
 from etl.analysis.statistics import IN_CLOSED_TENPAI, has_won
 from etl.analysis.sums import Sums
 from etl.mahjong.labels import SAFETIES
@@ -52,7 +52,7 @@ def push_fold(
         folds = sums.total("fold_rate")
         return table_of(sums, turns=sums.rows, pushes=sums.rows - folds, folds=folds)
 
-    selection = Selection(dataset, "turns", names_in(by), where, player)
+    selection = GroupedRows(dataset, "turns", names_in(by), where, player)
     selection.narrow({"riichi_opponents": (1, None)})
     columns = ["game_id", *TURN, "shanten", "safety"]
     against_riichi = Query("candidates", columns, {"safety": list(SAFETIES)})
@@ -92,7 +92,7 @@ def riichi_or_dama(
         riichis = sums.total("riichi_rate")
         return table_of(sums, hands=sums.rows, riichis=riichis, damas=sums.rows - riichis)
 
-    selection = Selection(dataset, "turns", names_in(by), where, player, ["dama_value"])
+    selection = GroupedRows(dataset, "turns", names_in(by), where, player, ["dama_value"])
     selection.narrow({"first_tenpai": True, "can_riichi": True}, IN_CLOSED_TENPAI)
     waits = Query("waits", ["game_id", *TURN, "dama_points"], None)
     columns = [*TURN, "riichi_declared", "outcome", "score_delta"]

@@ -7,7 +7,7 @@ import pandas as pd
 from etl.analysis.markup import counted
 from etl.analysis.measures import wording
 from etl.analysis.questions import Cases, Question, table_of
-from etl.analysis.selection import Selection
+from etl.analysis.selection import GroupedRows
 from etl.analysis.sums import Sums
 from etl.store.read.dataset import Dataset
 from etl.store.read.query import Where
@@ -25,7 +25,7 @@ def games_question(dataset: Dataset, where: Where, player: str | None) -> Questi
     def table(sums: Sums) -> pd.DataFrame:
         return table_of(sums, (), rounds=sums.total("num_rounds"))
 
-    selection = Selection(dataset, "games", ["room", "length", "day"], where, player, ["day"])
+    selection = GroupedRows(dataset, "games", ["room", "length", "day"], where, player, ["day"])
     return Question(selection, ["started_at", "num_rounds"], cases, table)
 
 

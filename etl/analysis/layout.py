@@ -24,7 +24,7 @@ _LONGEST_LABEL = 28
 _CARD_HEIGHT = 2.7
 
 
-class Layout:
+class PlotLayout:
     """One of the table's groups runs along the axis, and the others make the series."""
 
     def __init__(

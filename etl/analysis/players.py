@@ -9,7 +9,7 @@ from etl.analysis.estimates import Names, columns_of, names_in
 from etl.analysis.intervals import ratio_interval
 from etl.analysis.joins import SEAT, gathered, places_in
 from etl.analysis.questions import Cases, Question, largest_first, only_where, statistic, table_of
-from etl.analysis.selection import Selection, Source
+from etl.analysis.selection import GroupedRows, Source
 from etl.analysis.sums import Sums
 from etl.store.read.query import Query, Where
 
@@ -43,7 +43,7 @@ def player_stats(
     Raises `UsageError` for an unknown column, value or player.
     """
     groups = names_in(by, without=None if player is None else "name")
-    selection = Selection(dataset, "player_rounds", groups, where, player)
+    selection = GroupedRows(dataset, "player_rounds", groups, where, player)
     wins = Query("wins", ["game_id", *SEAT, "from_seat", "points"], None)
     if selection.names_a_round:
         return Question(selection, _OF_ROUNDS, _of_rounds, _table_of_rounds, [wins])

@@ -46,7 +46,7 @@ def plot(
     show. Raises `UsageError` for any other table, and for an unknown measure.
     """
     import_extra("matplotlib", "plot")
-    from etl.analysis.layout import Layout
+    from etl.analysis.layout import PlotLayout
 
     table = _checked(table)
     if isinstance(min_count, bool) or not isinstance(min_count, int | None):
@@ -66,7 +66,9 @@ def plot(
     if title:
         groups = [key for key in groups if key not in _IMPLIED_BY_A_TITLE]
     title = table.attrs.get("title", title) or _listed(chosen).capitalize()
-    return Layout(table, chosen, min_count).figure(title + f", by {_listed(groups)}" * bool(groups))
+    return PlotLayout(table, chosen, min_count).figure(
+        title + f", by {_listed(groups)}" * bool(groups)
+    )
 
 
 def _checked(table: object) -> pd.DataFrame:

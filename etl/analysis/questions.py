@@ -13,7 +13,7 @@ from etl.analysis.estimates import apart_keys, columns_of, in_order
 from etl.analysis.intervals import mean_interval, rate_interval
 from etl.analysis.measures import MEASURES
 from etl.analysis.scan import Ask, scan
-from etl.analysis.selection import Selection, Source
+from etl.analysis.selection import GroupedRows, Source
 from etl.analysis.sums import RunningSums, Sums, sums_of
 from etl.errors import UsageError
 from etl.store.read.query import Query
@@ -35,7 +35,7 @@ class Question:
     It may add the group `shared`, whose values share each of the other groups out.
     """
 
-    selection: Selection
+    selection: GroupedRows
     columns: Sequence[str]
     cases: Callable[..., Cases]
     table: Callable[[Sums], pd.DataFrame]

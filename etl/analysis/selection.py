@@ -20,7 +20,7 @@ from etl.tables.column import BOOL
 Source = str | os.PathLike[str] | Dataset
 
 
-class Selection:
+class GroupedRows:
     """Some rows of `table`, in groups. `derived` are groups that the statistic adds itself."""
 
     def __init__(

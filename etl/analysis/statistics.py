@@ -11,7 +11,7 @@ from pandas.api.extensions import ExtensionArray
 from etl.analysis.estimates import Names, apart_keys, names_in
 from etl.analysis.joins import SEAT, places_in
 from etl.analysis.questions import Cases, Question, largest_first, statistic, table_of
-from etl.analysis.selection import Selection, Source
+from etl.analysis.selection import GroupedRows, Source
 from etl.analysis.sums import Sums
 from etl.errors import UsageError, unknown_name
 from etl.mahjong.events import RESULTS
@@ -46,7 +46,7 @@ def shanten_by_turn(
         shanten, ukeire = turns["shanten"], turns["ukeire"]
         return turns, {"mean_shanten": shanten, "tenpai_rate": shanten == 0, "mean_ukeire": ukeire}
 
-    selection = Selection(dataset, "turns", ["turn", *names_in(by)], where, player)
+    selection = GroupedRows(dataset, "turns", ["turn", *names_in(by)], where, player)
     return Question(selection, ["shanten", "ukeire"], cases, lambda s: table_of(s, turns=s.rows))
 
 
@@ -71,7 +71,7 @@ def riichi_outcomes(
             "mean_score_delta": turns["score_delta"],
         }
 
-    selection = Selection(dataset, "turns", names_in(by), where, player)
+    selection = GroupedRows(dataset, "turns", names_in(by), where, player)
     implied = {**IN_CLOSED_TENPAI, "can_riichi": True, "in_riichi": True}
     selection.narrow({"riichi_declared": True}, implied)
     columns = ["outcome", "score_delta"]
@@ -112,7 +112,7 @@ def deal_ins(
         return _titled(table_of(sums, discards=sums.rows), f"Deal-ins against {words}")
 
     source = "turns" if against == "riichi" else "opponents"
-    selection = Selection(dataset, source, names_in(by), where, player)
+    selection = GroupedRows(dataset, source, names_in(by), where, player)
     selection.narrow(only, advice=' Choose the opponents with against="riichi", "open" or "dama".')
     if against != "riichi":
         return Question(selection, ["ronned"], of_opponents, table)
@@ -141,7 +141,7 @@ def yaku_frequency(
         of_yaku = table.groupby([*apart_keys(table), "yaku"], observed=True, dropna=False)
         return largest_first(table, of_yaku["count"].transform("sum"))
 
-    selection = Selection(dataset, "wins", names_in(by, without="yaku"), where, player)
+    selection = GroupedRows(dataset, "wins", names_in(by, without="yaku"), where, player)
     yaku = Query("yaku", ["game_id", *SEAT, "yaku"], None)
     return Question(selection, SEAT, cases, table, [yaku], ["yaku"])
 
@@ -160,7 +160,7 @@ def round_endings(
         has = rounds["result"].cat.codes.to_numpy()[:, None] == np.arange(len(RESULTS))
         return _shared_out(rounds, "result", _labels(RESULTS), has)
 
-    selection = Selection(dataset, "rounds", names_in(by, without="result"), where, player)
+    selection = GroupedRows(dataset, "rounds", names_in(by, without="result"), where, player)
     return Question(selection, ["result"], cases, lambda s: _shares(s, "rounds"), (), ["result"])
 
 
@@ -196,7 +196,7 @@ def placement_odds(
 
     def table(sums: Sums) -> pd.DataFrame:
         if at == "all_last" and not len(sums.rows) and where:
-            of_rounds = Selection(dataset, "player_rounds", (), where, None).names_a_round
+            of_rounds = GroupedRows(dataset, "player_rounds", (), where, None).names_a_round
             if of_rounds and len(placement_odds(dataset, where=where, at="any")):
                 raise UsageError(
                     f"where={where!r} matches no game's first all-last deal, and placement_odds "
@@ -206,7 +206,7 @@ def placement_odds(
         return _titled(_shares(sums, "seats"), title)
 
     groups = names_in(by, without="placement")
-    selection = Selection(dataset, "player_rounds", groups, where, player)
+    selection = GroupedRows(dataset, "player_rounds", groups, where, player)
     all_last = Query("rounds", ["game_id", "round_index"], {"is_all_last": True})
     return Question(
         selection, ["round_index", "placement"], cases, table, [all_last], ["placement"]
