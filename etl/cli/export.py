@@ -64,5 +64,6 @@ def run(arguments: argparse.Namespace) -> int:
     if not games:
         raise UsageError(f"There is no game to export{note}.")
     if not arguments.quiet:
-        print(f"{games:,} games in {arguments.out}, {len(refusals):,} refused{note}")
+        counted = f"{games:,} game{'s' * (games > 1)}"
+        print(f"{counted} in {arguments.out}, {len(refusals):,} refused{note}")
     return 1 if refusals else 0

@@ -1,5 +1,6 @@
 """The games to export: from any datasets and logs, the copy of each that `convert` would keep."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from tempfile import TemporaryDirectory
 
@@ -40,7 +41,7 @@ def best_copies(
         require_tables(dataset, tables)
     with TemporaryDirectory(prefix="mjlog-etl-") as scratch:
         if logs := [path for path in paths if not is_dataset(path)]:
-            convert(logs, scratch, tables=tables, quiet=quiet)
+            _convert_without_notes(logs, scratch, tables, quiet)
             datasets.append(Dataset(scratch))
             refusals += _refusals_in(datasets[-1])
         if len(datasets) == 1:
@@ -50,6 +51,16 @@ def best_copies(
         for (dataset, part), ids in _only(game_ids, chosen).items():
             if ids:
                 yield GameTables({t: _rows_of(ids, _read(dataset, t, part)) for t in tables})
+
+
+def _convert_without_notes(logs: list[str], out: str, tables: Sequence[str], quiet: bool) -> None:
+    """They would point at tables that the user never gets."""
+    notes = logging.getLogger(convert.__module__)
+    notes.disabled = True
+    try:
+        convert(logs, out, tables=tables, quiet=quiet)
+    finally:
+        notes.disabled = False
 
 
 def _read(dataset: Dataset, table: str, part: str) -> pa.Table:

@@ -9,6 +9,7 @@ import pytest
 
 import etl
 from etl.cli import main
+from tests.datasets.make import DATASETS
 from tests.formats.other import differences
 from tests.logs import FOUR, SAMPLES, THREE, Tables, convert, made_up_id, sample_with, write_logs
 from tests.paths import SAMPLE_LOGS
@@ -93,7 +94,7 @@ def test_a_refused_log_is_named_and_the_rest_written(tmp_path, capsys):
     logs = write_logs(tmp_path / "logs", [FOUR, THREE[:5000]])
     assert export("mjai", logs, tmp_path / "out") == 1
     out, errors = capsys.readouterr()
-    assert "1 refused" in out and "001.xml: truncated" in errors
+    assert "1 refused" in out and errors.count("001.xml: truncated") == 1
     assert len(files_in(tmp_path / "out")) == 1
 
 
@@ -189,3 +190,13 @@ def test_two_games_of_one_id_are_not_taken_for_copies(tmp_path, capsys):
     inputs = [str(tmp_path / f"data-{name}") for name in "ab"]
     assert main(["export", "mjai", *inputs, "-o", str(tmp_path / "out")]) == 1
     assert "id_conflict" in capsys.readouterr().err and len(files_in(tmp_path / "out")) == 1
+
+
+@pytest.mark.parametrize("format_", ["mjai", "tenhou-json"])
+def test_datasets_of_every_version_are_exported(format_, tmp_path):
+    datasets = sorted(DATASETS.glob("v*-parquet"))
+    for dataset in datasets:
+        assert export(format_, dataset, tmp_path / dataset.name) == 0
+        assert len(files_in(tmp_path / dataset.name)) == len(etl.load(dataset, "games")) > 0
+    assert main(["export", format_, *map(str, datasets), "-o", str(tmp_path / "all")]) == 0
+    assert len(datasets) >= 3
