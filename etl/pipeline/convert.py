@@ -19,7 +19,7 @@ from etl.pipeline.datasets import StoredPart, identity_of, is_dataset_input, par
 from etl.pipeline.jobs import convert_shard, is_compiled
 from etl.pipeline.listing import PAGE_ITEMS, Lister, batched
 from etl.pipeline.options import Options, make_options
-from etl.pipeline.summary import Summary
+from etl.pipeline.summary import RunSummary
 from etl.pipeline.workers import open_workers
 from etl.sources.log import ArchiveEnd, Item, Listed, printable
 from etl.sources.scan import (
@@ -81,7 +81,7 @@ def convert(
     return run_conversion(inputs, out, make_options(given, config)).counts
 
 
-def run_conversion(inputs: Inputs, out: object, options: Options) -> Summary:
+def run_conversion(inputs: Inputs, out: object, options: Options) -> RunSummary:
     paths = resolve_inputs(inputs)
     if folder_of(out).is_local:  # every run clears the staging folder
         protect_inputs(user_path(out) / ("" if options.overwrite else STAGING), paths)
@@ -89,7 +89,7 @@ def run_conversion(inputs: Inputs, out: object, options: Options) -> Summary:
         compiler.silence() if options.quiet else nullcontext(),
         ExitStack() as pool,  # it outlasts the writer, whose last commit may have jobs for it
         open_writer(out, partial(options.of_dataset, out=out), options.overwrite) as writer,
-        closing(Summary(options.quiet)) as summary,
+        closing(RunSummary(options.quiet)) as summary,
     ):
         try:
             _Run(options.as_stored(writer.manifest.options), writer, summary).add(paths, pool)
@@ -108,7 +108,7 @@ def run_conversion(inputs: Inputs, out: object, options: Options) -> Summary:
 
 
 class _Run:
-    def __init__(self, options: Options, writer: Writer, summary: Summary) -> None:
+    def __init__(self, options: Options, writer: Writer, summary: RunSummary) -> None:
         self._options, self._writer, self._summary = options, writer, summary
 
     def add(self, paths: list[str], pool: ExitStack) -> None:
@@ -192,7 +192,7 @@ def no_log_in(paths: list[str]) -> UsageError:
     return UsageError(f"No log was found in {named}.")
 
 
-def _no_game(summary: Summary, writer: Writer) -> UsageError:
+def _no_game(summary: RunSummary, writer: Writer) -> UsageError:
     counts = ", ".join(f"{count:,} {name}" for name, count in summary.counts.items() if count)
     first = f" The first refusal: {summary.refusals[0]}" if summary.refusals else ""
     return UsageError(

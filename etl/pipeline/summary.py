@@ -14,7 +14,7 @@ from etl.store.ledger.index import Changes
 _REFUSALS_SHOWN = 5
 
 
-class Summary:
+class RunSummary:
     def __init__(self, quiet: bool) -> None:
         self.refusals: list[LogError] = []  # the first few
         self.wall_less = 0  # games of input datasets that have no `walls`
