@@ -88,26 +88,19 @@ def encode(
 ) -> None:
     """Row i of `planes` and `scalars` becomes the observation of `views[chosen[i]]`."""
     for row in range(len(chosen)):
-        view, ahead = views[chosen[row]], min(row + 1, len(chosen) - 1)
-        _encode(
-            view, scratch_box[0], planes[row], scalars[row], views[chosen[ahead]], planes[ahead]
-        )
+        ahead = min(row + 1, len(chosen) - 1)
+        prefetch(views[chosen[ahead]])
+        encode_view(views[chosen[row]], scratch_box[0], planes[row], scalars[row], planes[ahead])
 
 
 @compiled
-def _encode(
-    view: View,
-    scratch: Discards,
-    planes: Planes,
-    scalars: Scalars,
-    next_view: View,
-    next_planes: Planes,
+def encode_view(
+    view: View, scratch: Discards, planes: Planes, scalars: Scalars, next_planes: Planes
 ) -> None:
-    """The next row is fetched bit by bit meanwhile: it is seldom in the cache."""
+    """`next_planes` are seldom in the cache, so they are fetched bit by bit meanwhile."""
     board, players = view.board, view.board.rules.players
     clear(planes)
     clear(scalars)
-    prefetch(next_view)
     _draw_table(board, view.seat, planes)
     _draw_hand(board, view.hand, planes)
     if view.seat == board.actor:

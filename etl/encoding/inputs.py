@@ -57,10 +57,10 @@ def encode_into(
     views: NDArray[Any], chosen: NDArray[np.int64], obs: NDArray[Any], scalars: NDArray[Any]
 ) -> None:
     """Fill `obs` and `scalars` with a row for each of `views[chosen]`."""
-    scratch = _as_records(Discards, np.zeros(dtype_of(Discards).itemsize, np.uint8))
-    encode(views, chosen, scratch, _as_records(Planes, obs), _as_records(Scalars, scalars))
+    scratch = as_records(Discards, np.zeros(dtype_of(Discards).itemsize, np.uint8))
+    encode(views, chosen, scratch, as_records(Planes, obs), as_records(Scalars, scalars))
 
 
-def _as_records(record: type[Record], rows: NDArray[Any]) -> NDArray[Any]:
+def as_records(record: type[Record], rows: NDArray[Any]) -> NDArray[Any]:
     """The same memory as records. `view` and `zeros` would walk every field of the layout."""
     return np.frombuffer(rows.reshape(-1).data, dtype_of(record))

@@ -103,16 +103,16 @@ def arena(
 def _play_out(
     matches: Matches, players: Sequence[Player | OutsideBot], bots: BotSeats, games: int
 ) -> None:
-    slots = matches.slots
+    slots, actions = matches.slots, matches.exchanges["action"]
     functions = {id(player): player for player in players if callable(player)}
     positions = {key: np.array([id(player) == key for player in players]) for key in functions}
     is_bot = np.array([isinstance(player, OutsideBot) for player in players])
-    matches.play()
+    batch = matches.play()
     while (waiting := slots["game"] < games).any():
-        position = (slots["match"]["seat"] - slots["first_seat"]) % len(players)
+        position = (batch["seat"] - slots["first_seat"]) % len(players)
         for key, function in functions.items():
             if len(rows := np.flatnonzero(waiting & positions[key][position])):
-                slots["action"][rows], _ = ask(function, matches.show(rows))
+                actions[rows], _ = ask(function, {name: batch[name][rows] for name in batch})
         if len(rows := np.flatnonzero(waiting & is_bot[position])):
-            slots["action"][rows] = bots.choose(slots, rows)
-        matches.play()
+            actions[rows] = bots.choose(slots, rows)
+        batch = matches.play()

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from etl.encoding.history import history_size
 from etl.encoding.inputs import Batch
 from etl.errors import UsageError, whole_number
 from etl.mahjong.rules import checked_rule_bits
-from etl.mahjong.tiles import NONE
 from etl.ml.env.matches import LogWriter, Matches
 from etl.referee.policy import read_answer
 from etl.referee.seating import Player, opponents_of
@@ -77,7 +77,7 @@ class Env:
             threads=threads,
             watchers=self._writers,
         )
-        self._is_ready = False
+        self._legal: NDArray[np.bool_] | None = None  # of the step that awaits an answer
 
     def reset(self, seed: int | None = None) -> Batch:
         """Start a new game at every table, and return the first step. Unfinished games are lost.
@@ -94,7 +94,7 @@ class Env:
         self._next_game += self.num_tables
         for writer in self._writers:
             writer.start(f"env-{self.num_players}p-{self._length}-seed{self._seed}")
-        return self._play(np.full(self.num_tables, NONE, np.int8))
+        return self._play()
 
     def step(self, actions: Any) -> Batch:
         """Play one decision at every table, and return the next step.
@@ -104,21 +104,17 @@ class Env:
 
         Raises UsageError for an illegal action, a NaN or a wrong shape. Nothing is played then.
         """
-        if not self._is_ready:
+        if self._legal is None:
             raise UsageError("Call reset() first: no game is under way.")
-        slots = self._matches.slots
-        slots["action"], _ = read_answer(actions, self._matches.masks["allowed"].view(bool))
-        return self._play(slots["match"]["seat"].astype(np.int8))
+        self._matches.exchanges["action"], _ = read_answer(actions, self._legal)
+        return self._play()
 
-    def _play(self, reward_seat: Any) -> Batch:
-        self._is_ready = False  # and it stays so if this is interrupted
-        step, slots = self._matches.play_and_show(), self._matches.slots
-        self._is_ready = True
-        match, report = slots["match"], slots["report"]
-        step["game"] = slots["game"].copy()
-        step["round_index"] = match["round_index"].astype(np.int16)
-        step["event_index"] = match["record"]["start"]["end_event"].astype(np.int16) - 1
-        step["reward_seat"] = reward_seat
+    def _play(self) -> Batch:
+        self._legal = None  # and it stays so if this is interrupted
+        step, exchanges = self._matches.play(), self._matches.exchanges
+        self._legal, rewards = step["mask"].copy(), exchanges["rewards"]
+        for name in ("game", "round_index", "event_index", "reward_seat"):
+            step[name] = exchanges[name].copy()
         for name in ("score_delta", "placement", "final_points"):
-            step[name] = report[name][:, : self.num_players].copy()
-        return step | {name: report[name].copy() for name in ("round_done", "done")}
+            step[name] = rewards[name][:, : self.num_players].copy()
+        return step | {name: rewards[name].copy() for name in ("round_done", "done")}

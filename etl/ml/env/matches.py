@@ -12,16 +12,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from etl.encoding.encoder import View
 from etl.encoding.history import new_history
-from etl.encoding.inputs import Batch, Mask, encode_into, inputs_of, new_inputs
+from etl.encoding.inputs import Batch, Mask, as_records, new_inputs
+from etl.encoding.layout import Planes, Scalars
 from etl.errors import EtlError, UsageError, whole_number
 from etl.fs.paths import user_path, write_whole
 from etl.jit.records import dtype_of, new_array
 from etl.mahjong.bits import mask_of
 from etl.mahjong.tiles import NONE
 from etl.ml.env.shuffle import key_of
-from etl.ml.env.stepping import MatchSlot, Schedule, Scratch, play_on
+from etl.ml.env.stepping import Exchange, MatchSlot, Schedule, Scratch, play_on
 from etl.ml.limits import require_memory
 from etl.parallel import cores
 from etl.referee.log import MatchLog
@@ -58,8 +58,7 @@ class Matches:
         games: int = _ENDLESS,
         is_duplicate: bool = False,
     ) -> None:
-        a_table = dtype_of(MatchSlot).itemsize + dtype_of(View).itemsize
-        require_memory("num_tables", count, history, a_table)
+        require_memory("num_tables", count, history, dtype_of(MatchSlot).itemsize)
         self._schedule = new_array(Schedule, 1)
         schedule = self._schedule[0]
         schedule.rule_bits, schedule.slots, schedule.pauses = rule_bits, count, bool(watchers)
@@ -67,8 +66,8 @@ class Matches:
         schedule.cpu_positions = mask_of(
             *(n for n, one in enumerate(players) if isinstance(one, str))
         )
-        self.slots, self.masks = new_array(MatchSlot, count), new_array(Mask, count)
-        self._views, self._history = new_array(View, count), new_history(count, history)
+        self.slots, self.exchanges = new_array(MatchSlot, count), new_array(Exchange, count)
+        self._history = history
         self._watchers = watchers
         if threads is None:
             threads = max(1, min(cores(), count // _LEAST_FOR_A_THREAD))
@@ -85,44 +84,32 @@ class Matches:
     def start(self, seed: int, first_game: int) -> None:
         """Drop the games under way. `first_game` is a multiple of the number of matches."""
         self._schedule["key"]["words"] = key_of(seed)
-        self.slots.view(np.uint8)[:] = 0
-        self.slots["game"], self.slots["action"] = first_game + np.arange(len(self.slots)), NONE
+        self.slots.view(np.uint8)[:] = self.exchanges.view(np.uint8)[:] = 0
+        self.slots["game"] = first_game + np.arange(len(self.slots))
+        self.exchanges["action"] = self.exchanges["reward_seat"] = NONE
 
-    def play(self, out: Batch | None = None) -> None:
-        """Play each slot's `action`, on to the caller's next choice, and encode that into `out`."""
+    def play(self) -> Batch:
+        """Play each exchange's `action`, on to the caller's next choice, and give its inputs.
+
+        The row of a slot that has played all its games holds anything.
+        """
+        batch, history = new_inputs(len(self.slots)), new_history(len(self.slots), self._history)
+        obs, scalars = as_records(Planes, batch["obs"]), as_records(Scalars, batch["scalars"])
+        shown = obs, scalars, as_records(Mask, batch["mask"]), *history.values()
         shares = self._shares
         while shares:
-            paused = _on_threads(lambda share: self._play_share(share, out), shares)
+            paused = _on_threads(lambda share: self._play_share(share, shown), shares)
             shares = [share for share, count in zip(shares, paused, strict=True) if count]
             if shares:
                 rows = np.flatnonzero(self.slots["match"]["status"] == ROUND_OVER)
                 for watch in self._watchers:
                     watch(self.slots, rows)
+        batch["seat"][:] = self.exchanges["seat"]
+        return batch | history if self._history else batch
 
-    def play_and_show(self) -> Batch:
-        """`play`, and a policy's inputs for every match. The games must be endless."""
-        batch = new_inputs(len(self.slots))
-        self.play(batch)
-        batch["mask"][:] = self.masks["allowed"].view(bool)
-        batch["seat"][:] = self.slots["match"]["seat"]
-        return batch | self._history_of(np.arange(len(self.slots)))
-
-    def show(self, rows: NDArray[np.int64]) -> Batch:
-        """A policy's inputs for some of the matches that wait for a choice."""
-        return inputs_of(self._views.take(rows), self.masks.take(rows)) | self._history_of(rows)
-
-    def _history_of(self, rows: NDArray[np.int64]) -> Batch:
-        wanted = self._history["tokens"].size
-        return {name: values[rows] for name, values in self._history.items() if wanted}
-
-    def _play_share(self, share: _Share, out: Batch | None) -> int:
-        rows, (tokens, lengths) = share.rows, self._history.values()
-        views = self._views[rows]
-        shown = views, self.masks[rows], tokens[rows], lengths[rows]
-        paused = play_on(self._schedule, self.slots[rows], share.cpus, share.scratch, *shown)
-        if out is not None and not paused:
-            encode_into(views, np.arange(len(views)), out["obs"][rows], out["scalars"][rows])
-        return paused
+    def _play_share(self, share: _Share, shown: Sequence[NDArray[Any]]) -> int:
+        slots, exchanges, *own = (rows[share.rows] for rows in (self.slots, self.exchanges, *shown))
+        return play_on(self._schedule, slots, exchanges, share.cpus, share.scratch, *own)
 
 
 @cache

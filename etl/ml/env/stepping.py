@@ -5,9 +5,11 @@ Players are counted by *position*: 0 is the one under test, 1 sits to its right,
 
 from typing import Annotated
 
-from etl.encoding.encoder import View
+from etl.encoding.encoder import View, encode_view
 from etl.encoding.history import History, Moment, write_history
 from etl.encoding.inputs import Mask, look, write_mask
+from etl.encoding.layout import Planes, Scalars
+from etl.hand.discards import Discards
 from etl.jit.compiler import compiled, kernel
 from etl.jit.records import Array, Record, clear, prefetch
 from etl.mahjong.bits import has
@@ -45,13 +47,24 @@ class Rewards(Record):
     done: bool
 
 
+class Exchange(Record):
+    """What a slot and the caller tell each other. It is small, so that Python reads it fast."""
+
+    rewards: Rewards
+    game: int
+    action: Annotated[int, "i2"]  # set by the caller; else NONE
+    round_index: Annotated[int, "i2"]
+    event_index: Annotated[int, "i2"]
+    seat: Annotated[int, "i1"]
+    reward_seat: Annotated[int, "i1"]  # that of the last action
+    is_shown: bool  # the choice that it waits for has been encoded
+
+
 class MatchSlot(Record):
     game: int
     is_started: bool
     has_acted: bool  # the caller has, in this game
     first_seat: int  # that of position 0
-    action: int  # set by the caller; else NONE
-    report: Rewards
     unreported: Rewards
     generator: Generator
     match: Match
@@ -59,6 +72,8 @@ class MatchSlot(Record):
 
 class Scratch(Record):
     wall: Wall
+    seen: View
+    discards: Discards
     moment: Moment
     history: History
 
@@ -67,24 +82,32 @@ class Scratch(Record):
 def play_on(
     schedule_box: Array[Schedule],
     slots: Array[MatchSlot],
+    exchanges: Array[Exchange],
     cpus: Array[CpuPlayer],
     scratch_box: Array[Scratch],
-    views: Array[View],
+    planes: Array[Planes],
+    scalars: Array[Scalars],
     masks: Array[Mask],
     tokens: Array[Array[int]],
     lengths: Array[int],
 ) -> int:
-    """Play each slot's action, and write what its next seat sees. Returns how many paused."""
+    """Play each slot's action, and encode what its next seat sees. Returns how many paused."""
     schedule, scratch, paused = schedule_box[0], scratch_box[0], 0
     for row in range(len(slots)):
-        slot, ahead = slots[row], slots[min(row + 1, len(slots) - 1)]
-        prefetch(ahead.match.state)
-        match, moment = slot.match, scratch.moment
-        status = _play_slot(schedule, slot, cpus, scratch.wall)
+        slot, exchange, ahead = slots[row], exchanges[row], min(row + 1, len(slots) - 1)
+        if exchange.is_shown and exchange.action == NONE:
+            continue
+        _fetch(slots[ahead].match)
+        match, view, moment = slot.match, scratch.seen, scratch.moment
+        status = _play_slot(schedule, slot, exchange, cpus, scratch.wall)
         paused += status == ROUND_OVER
+        exchange.is_shown = status == CHOOSING
         if status == CHOOSING:
-            _report(slot)
-            look(match.state, match.seat, views[row])
+            _report(slot, exchange)
+            exchange.game, exchange.round_index = slot.game, match.round_index
+            exchange.event_index, exchange.seat = match.record.start.end_event - 1, match.seat
+            look(match.state, match.seat, view)
+            encode_view(view, scratch.discards, planes[row], scalars[row], planes[ahead])
             write_mask(match.legal, masks[row])
             if len(tokens[row]):
                 moment.end_event = match.record.start.end_event
@@ -95,12 +118,23 @@ def play_on(
 
 
 @compiled
-def _play_slot(schedule: Schedule, slot: MatchSlot, cpus: Array[CpuPlayer], wall: Wall) -> int:
+def _fetch(match: Match) -> None:
+    """What a step reads. Hundreds of matches do not stay in the cache from one step to the next."""
+    prefetch(match.legal)
+    prefetch(match.state)
+    prefetch(match.record.start)
+    prefetch(match.cursor)
+
+
+@compiled
+def _play_slot(
+    schedule: Schedule, slot: MatchSlot, exchange: Exchange, cpus: Array[CpuPlayer], wall: Wall
+) -> int:
     """The status at which the match stops, or NONE if the slot has played all its games."""
-    match, action, players = slot.match, slot.action, players_of(schedule.rule_bits)
+    match, action, players = slot.match, int(exchange.action), players_of(schedule.rule_bits)
     if action != NONE:
-        slot.action, slot.has_acted = NONE, True
-        clear(slot.report)
+        exchange.action, exchange.reward_seat, slot.has_acted = NONE, match.seat, True
+        clear(exchange.rewards)
     while slot.game < schedule.end_game:
         if not slot.is_started:
             _start_game(schedule, slot)
@@ -121,7 +155,7 @@ def _play_slot(schedule: Schedule, slot: MatchSlot, cpus: Array[CpuPlayer], wall
                 return status
         else:
             _note_game(match, slot.unreported)
-            _report(slot)
+            _report(slot, exchange)
             slot.game += schedule.slots
             slot.is_started = False
     return NONE
@@ -159,8 +193,8 @@ def _note_game(match: Match, out: Rewards) -> None:
 
 
 @compiled
-def _report(slot: MatchSlot) -> None:
+def _report(slot: MatchSlot, exchange: Exchange) -> None:
     """A round that ends before the caller's first action waits, so that games never mix."""
     if slot.has_acted and slot.unreported.round_done:
-        slot.report = slot.unreported
+        exchange.rewards = slot.unreported
         clear(slot.unreported)
