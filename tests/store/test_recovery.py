@@ -10,12 +10,14 @@ from functools import partial
 import pytest
 
 import etl
+from etl.fs.folder import Folder
 from etl.pipeline.maintain.upgrade import upgrade
 from etl.store.write.writer import open_writer
 from tests.datasets.make import DATASETS
 from tests.logs import FOUR, SAMPLES, THREE, convert, made_up_id, write_logs
 from tests.paths import ROOT, THOROUGH
 from tests.store.slips import (
+    Killed,
     command,
     fingerprints,
     flip_a_bit,
@@ -91,6 +93,19 @@ def test_a_ledger_is_rebuilt_from_the_parts(slip, out, tmp_path):
     assert convert(write_logs(tmp_path / "later", [FOUR, THREE]), out) == {"converted": 2}
     games = etl.load(out, "games")
     assert (len(games), games["complete"].all(), len(etl.load(out, "errors"))) == (4, True, 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(b'{"format"', b"{!format!"), (b"name TEXT", b"nome TEXT")]
+)
+def test_a_ledger_without_its_checksum_is_rebuilt_too(old, new, logs, tmp_path):
+    convert(logs, out := tmp_path / "data")
+    data = (out / LEDGER).read_bytes()
+    assert old in data
+    (out / LEDGER).write_bytes(
+        data[:60] + bytes(4) + data[64:].replace(old, new)
+    )  # as after a kill
+    assert convert(logs, out) == {"already_done": 3}
 
 
 def test_a_full_disk_is_named_and_costs_no_ledger(logs, tmp_path, monkeypatch):
@@ -240,6 +255,31 @@ def test_a_kill_and_then_the_loss_of_both_manifests_cost_no_game(logs, tmp_path)
         assert fingerprints(out) == games
         seen.add(len(games))
     assert seen == {1, 2}
+
+
+def test_a_killed_upgrade_and_then_the_loss_of_the_manifest_cost_no_game(tmp_path, monkeypatch):
+    out, move = shutil.copytree(DATASETS / "v1-parquet", tmp_path / "data"), Folder.move
+    games = fingerprints(out)
+
+    def move_but_commit(folder, moves):
+        if BACKUP in moves:
+            raise Killed
+        move(folder, moves)
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(Folder, "move", move_but_commit)
+        upgrade(out, quiet=True)
+    (out / MANIFEST).unlink()
+    assert command("check", out, "--repair") == 0
+    assert fingerprints(out) == games
+
+
+def test_games_of_another_layout_are_not_set_aside_unasked(logs, tmp_path):
+    out = shutil.copytree(DATASETS / "v2-csv", tmp_path / "data")
+    convert(logs, tmp_path / "other")
+    shutil.copytree(tmp_path / "other", out, dirs_exist_ok=True)
+    with pytest.raises(etl.DatasetError, match="2 games would leave"):
+        command("check", out, "--repair")
 
 
 def test_a_manifest_that_is_newer_than_the_parts_costs_no_game(out, logs, tmp_path):

@@ -31,7 +31,7 @@ from etl.store.manifest import (
     stale_copies,
 )
 from etl.store.write import claim
-from etl.store.write.transaction import Transaction
+from etl.store.write.transaction import Transaction, orphans_of_a_stop
 from etl.tables.schema import schema_of
 from etl.tables.stored_games import SOURCE_TABLES, stored_games
 
@@ -95,7 +95,7 @@ def _manifest_to_mend(folder: Folder, paths: list[str]) -> tuple[Manifest, list[
         if not has_others or not set(stored).isdisjoint(paths):
             return manifest, [f"wrote {name} again" for name in stale_copies(folder, manifest)]
     note = f"made a new {MANIFEST} from the parts; the next `convert` sets its filters"
-    return salvage.guess_manifest(folder, paths), [note]
+    return salvage.guess_manifest(folder, {*paths} - orphans_of_a_stop(folder)), [note]
 
 
 class _Mender:
@@ -162,6 +162,9 @@ class _Mender:
             self._done.append(
                 f"the games of {name} have no walls until you convert their logs again"
             )
+        if "games" in damaged and not (rest or games):  # an unlisted part of another layout
+            self._leaving |= salvage.ids_in(self._folder, "games", name)
+            self.causes_of_loss.append(causes)
         if not lost or not (rest or games):
             return "no longer listed"
         if "games" in rest and self._remake(name, lost, before):

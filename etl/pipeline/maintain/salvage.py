@@ -28,13 +28,14 @@ def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
 
 
 def guess_manifest(folder: Folder, paths: Iterable[str]) -> Manifest:
-    """One with no parts yet, in the layout of the newest files. Its filters are left open."""
+    """One with no parts yet, in the layout of the newest games. Its filters are left open."""
     columns: dict[str, list[str]] = {}
     layout = None
-    for name, tables in by_name(paths).items():
-        for table in set(tables) - columns.keys():
-            with suppress(DamagedPartError), reading(folder, f"{table}/{name}"):
-                data = folder.read(f"{table}/{name}")
+    for path in sorted(paths, key=lambda path: (not path.startswith("games/"), -number_in(path))):
+        table, _, name = path.partition("/")
+        if table not in columns:
+            with suppress(DamagedPartError), reading(folder, path):
+                data = folder.read(path)
                 found, own = _columns_in(table, name, data), _layout_of(name, data)
                 if own == (layout := layout or own):
                     columns[table] = found
@@ -65,6 +66,14 @@ def examine(folder: Folder, manifest: Manifest, table: str, name: str) -> Part:
             return describe(path, table, data, rows)
         checksum = checksums.checksum_of(data, name.endswith(".parquet")) if version > 1 else None
     return Part(path, len(rows), checksum)
+
+
+def ids_in(folder: Folder, table: str, name: str) -> set[str]:
+    """The games that a file of any layout has rows for, if it can be read at all."""
+    with suppress(DamagedPartError), reading(folder, path := f"{table}/{name}"):
+        ids = decode(table, path, folder.read(path), ["game_id"])["game_id"]
+        return set(ids.cast(pa.string()).unique().to_pylist())
+    return set()
 
 
 def _layout_of(name: str, data: bytes) -> tuple[str, bool]:

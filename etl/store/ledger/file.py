@@ -24,14 +24,18 @@ _NO_CHECKSUM = bytes(4)
 _SECONDS_BETWEEN_UPLOADS = 30
 
 
-class _DamagedLedgerError(Exception):
-    pass
-
-
 def is_damage(error: BaseException) -> bool:
-    """Whether SQLite blames the file's content, and not, say, a full disk."""
+    """Whether the file's content is to blame, and not, say, a full disk.
+
+    SQLite's own check does not see a changed letter in a column's name or in a value.
+    """
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    is_garbled = str(error).startswith("Could not decode")
+    return is_garbled or code in (
+        sqlite3.SQLITE_CORRUPT,
+        sqlite3.SQLITE_NOTADB,
+        sqlite3.SQLITE_ERROR,
+    )
 
 
 class LedgerFile:
@@ -50,7 +54,7 @@ class LedgerFile:
             self._path = Path(folder.where(LEDGER))
         try:
             self.ledger = self._open(prepare)
-        except (sqlite3.Error, _DamagedLedgerError) as error:
+        except (sqlite3.Error, ValueError, TypeError) as error:
             if isinstance(error, sqlite3.Error) and not is_damage(error):
                 raise
             self._discard()
@@ -86,7 +90,7 @@ class LedgerFile:
         claimed = self._header(_CHECKSUM)
         if claimed != _NO_CHECKSUM:
             if claimed != self._checksum():
-                raise _DamagedLedgerError
+                raise ValueError("the ledger differs from its checksum")
             self._remove_journal()  # it could only be another ledger's
         if int.from_bytes(self._header(_LAYOUT_ID)) != LAYOUT_ID:
             self._discard()
@@ -94,7 +98,7 @@ class LedgerFile:
         try:
             check = "PRAGMA integrity_check(1)"
             if claimed == _NO_CHECKSUM and ledger.db.execute(check).fetchone() != ("ok",):
-                raise _DamagedLedgerError
+                raise ValueError("the ledger is damaged")
             ledger.db.execute("PRAGMA user_version = 0")
             ledger.commit()
             prepare(ledger)
