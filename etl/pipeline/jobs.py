@@ -1,5 +1,6 @@
 """What a worker does with a shard. The libraries that this needs are loaded there alone."""
 
+import gc
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain, groupby
@@ -29,7 +30,12 @@ def convert_shard(
     options: Options, staging: Staging, most_logs: int, shard: Shard
 ) -> tuple[list[Converted], list[str]]:
     """One part, or more if small files were archives; and the spools that may then go."""
+    import pyarrow as pa
+
     from etl.pipeline.shard import ShardConverter
+
+    gc.collect(0)  # or what earlier shards left would add about 8 MiB each
+    pa.default_memory_pool().release_unused()
 
     def staged(converter: "ShardConverter", entries: list[Entry]) -> Converted:
         entries = [entry._replace(stamp=options.stamped(entry.stamp)) for entry in entries]
