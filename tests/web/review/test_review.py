@@ -145,9 +145,8 @@ def test_the_command_writes_the_page_for_a_policy_in_a_file(tmp_path, capsys):
 
 
 def test_the_page_and_the_manual_agree_on_the_experts_strength(tmp_path):
-    manual = (ROOT / "docs" / "selfplay.md").read_text("utf-8")
-    shares = re.findall(r"\| all decisions \| [\d,]+ \| ([\d.]+)% \|", manual)
-    assert len(shares) == 2
-    assert all(1 / 3 < 1 - float(share) / 100 < 2 / 5 for share in shares)
+    manual = (ROOT / "docs" / "policies.md").read_text("utf-8")
+    (share,) = re.findall(r"^\| `all` \|.* ([\d.]+) \| \|$", manual, re.MULTILINE)
+    assert 1 / 3 < 1 - float(share) / 100 < 2 / 5
     etl.review(FOUR, seat=1, out=tmp_path / "review.html")
     assert "a little over one decision in three" in (tmp_path / "review.html").read_text("utf-8")
