@@ -9,7 +9,7 @@ from docs import make_tables
 from etl.cli import main
 from tests.paths import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks_of(page):
@@ -27,6 +27,8 @@ def blocks_of(page):
         "docs/advice.md",
         "docs/review.md",
         "docs/viewer.md",
+        "docs/bots.md",
+        "docs/exporting.md",
         "docs/selfplay.md",
     ],
 )
@@ -47,6 +49,7 @@ def test_the_examples_of_a_page_run(page, sample_dataset, tmp_path, monkeypatch,
         elif language == "sh":
             for command in re.findall(r"^mjlog-etl (.*)", text, re.M):
                 assert main(shlex.split(command, comments=True)) == 0
+                ran += 1
         elif language == "console":
             for command, shown in re.findall(r"^\$ mjlog-etl (hand .*)\n([^$]*)", text, re.M):
                 capsys.readouterr()

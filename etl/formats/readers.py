@@ -54,16 +54,16 @@ class LogReader:
         self.unknown_tags: Counter[str] = Counter()
         self._length, self._site = length, site
         self._mjlog = mjlog.MjlogReader(self.unknown_tags)
-        self._openers: dict[str, Callable[[bytes, str], OpenLog]] = {
-            "mjai": partial(self._open_sketch, mjai.read),
-            "tenhou_json": partial(self._open_sketch, tenhou_json.read),
-            "mjlog": self._open_mjlog,
-        }
 
     def open(self, data: bytes, file_name: str) -> OpenLog:
         """Raises LogError if the text is broken, hides tiles, or is no log that is read."""
+        openers: dict[str, Callable[[bytes, str], OpenLog]] = {
+            "mjai": partial(self._open_sketch, mjai.read),
+            "tenhou_json": partial(self._open_sketch, tenhou_json.read),
+            "mjlog": self._open_mjlog,
+        }  # not kept, or the cycle would hold each shard's buffers until a collection
         try:
-            return self._openers[format_of(data)](data, file_name)
+            return openers[format_of(data)](data, file_name)
         except LogError:
             _refuse_lookalike(data)
             raise
