@@ -36,7 +36,7 @@ from etl.ml.data.request import (
 )
 from etl.ml.data.samples import Samples
 from etl.ml.data.selection import NumberedPart, Selection
-from etl.ml.data.weights import RoundWeights, Weights
+from etl.ml.data.weights import PartWeights, RoundWeights
 from etl.ml.limits import require_memory
 
 POOL_GAMES, POOL_PARTS = 4000, 64  # at most
@@ -123,8 +123,8 @@ class Feed:
         return sum(self._weights.totals.values()) // WHOLE
 
     @cached_property
-    def _weights(self) -> Weights:
-        return Weights(self.selection, np.asarray(self._wanted).tobytes(), self._weigh)
+    def _weights(self) -> PartWeights:
+        return PartWeights(self.selection, np.asarray(self._wanted).tobytes(), self._weigh)
 
     def _weigh(self, part: NumberedPart) -> RoundWeights:
         pool = self._read([part])

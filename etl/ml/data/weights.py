@@ -26,7 +26,7 @@ RoundWeights = NDArray[np.uint32]
 _TOTALS = "totals.counts"
 
 
-class Weights:
+class PartWeights:
     """Only each part's total stays in memory. `wanted` is the bytes of a `Wanted`."""
 
     def __init__(
