@@ -1,4 +1,4 @@
-"""Converts the samples and prints a hash of each table; with --uses, of what is made of them too."""
+"""Converts logs, by default the samples, and prints a hash of each table; or of more: --uses."""
 
 import hashlib
 import sys

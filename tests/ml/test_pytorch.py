@@ -212,6 +212,14 @@ def test_a_resumed_run_sees_the_batches_of_one_that_never_stopped(
     assert digests(loader_of(started, num_workers=workers)) == whole[7:]
 
 
+def test_a_state_as_version_1_1_saved_it_loads(parts):
+    data, whole = small(parts), small(parts)
+    keys = ("workers", "samples", "batch_size", "world_size", "seed", "shuffle")
+    data.load_state_dict({key: data.state_dict()[key] for key in keys} | {"epoch": 2, "batch": 3})
+    whole.set_epoch(2)
+    assert digests(data) == digests(whole)[3:]
+
+
 def test_no_call_gives_a_wrong_position_in_silence(parts):
     data = small(parts)
     digests(islice(loader_of(data, num_workers=2), 3))

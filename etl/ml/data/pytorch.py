@@ -120,7 +120,7 @@ class TorchDataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
         number of ranks. So does the pass, if its DataLoader has another number of workers.
         """
         own = self._what_fixes_the_order()
-        if not isinstance(state, Mapping) or {*own, *_OF_THE_PLACE} - set(state):
+        if not isinstance(state, Mapping) or {*own, "epoch", "batch", "workers"} - set(state):
             raise UsageError(f"This is no state_dict of a TorchDataset: {state!r:.80}")
         for name, value in own.items():
             if state[name] != value:
@@ -136,7 +136,7 @@ class TorchDataset(torch.utils.data.IterableDataset):  # type: ignore[misc]
             self._own_state = state
             return
         coming = self._passes.plan(state["epoch"], state["batch"])
-        coming.saved_workers, coming.saved_stride = state["workers"], state["stride"]
+        coming.saved_workers, coming.saved_stride = state["workers"], state.get("stride", 0)
         coming.is_loaded, self._own_state = True, None
 
     def __len__(self) -> int:
