@@ -1,6 +1,7 @@
 """Write docs/tables.md from the column registry: `python -m docs.make_tables`."""
 # ruff: noqa: E501
 
+import re
 from pathlib import Path
 
 from etl.tables.column import RoundRow
@@ -18,8 +19,7 @@ INTRODUCTION = """\
 By default: {default}.
 On request, as in `--tables default,waits`: {optional}.
 
-[Hands and rules](hands.md#terms) defines shanten, wait shapes, safety, kabe and the other terms.
-`etl.counts` turns text of tiles into arrays."""
+[Hands and rules](hands.md#terms) defines the terms, and [Formats](formats.md#what-is-null) says what a log may leave unknown."""
 
 SHARED = """\
 ## Shared columns
@@ -28,37 +28,30 @@ Every table but `errors` starts with `game_id` and `num_players`. Every table bu
 and `errors` has `round_index` next. Only `events` and `walls` have integers narrower than 32 bits,
 these two among them."""
 
-FILES = """\
+SPLITS = """\
 ## Splits
 
 A game's `split` is the SHA-256 of its first round's `start_hand`s, joined by spaces, modulo 100:
-`train` below 90, `valid` below 95, and else `test`. So it is the same in every dataset.
-
-- For Mahjong Soul the dealer's hand is left out, since a log may call any of its 14 tiles the draw.
-  If a log does not show that site, `--site majsoul` gives it the same split as one that does.
-- A partial game that lacks its first round is `train`.
-
-## The files
-
-| | |
-|---|---|
-| Parquet | zstd, with version 1 pages. Each field has the metadata `description` and `visibility`. A large file has several row groups, with statistics for `game_id`, `num_players` and, but in `events`, the other integers |
-| CSV | UTF-8 with a BOM. An empty field is null. A `name`, `source` or `message` that a spreadsheet could take for a formula gets a `'` before it, which `load` and `sql` take off |
-| `README.md` | The card: the options, these tables' columns, an example for each reader, and front matter for `datasets.load_dataset(path, "turns", split="full")`. Every commit writes it, unless someone else's is there |
-
-`_manifest.json` holds:
-
-| key | |
-|---|---|
-| `format_version`, `options`, `columns` | The format, tables and filters, and each table's columns |
-| `parts` | For each table, its files and their rows. Files of one name hold the same games |
-| `checksums` | For each file, its size and XXH3 hash, and the same for a Parquet file's tail, which has a hash of each column |
-| `summaries` | For a file of `games`: its range of ids and dates, its games counted by players, length, room and site, and a Bloom filter of its ids and fingerprints. Readers skip files by these. For a file of `errors`: its rows by `code` |
-| `next_part`, `checksum` | The next file's number, and a hash of the manifest itself |"""
+`train` below 90, `valid` below 95, and else `test`. So it is the same in every dataset. A game that
+lacks its first round is `train`. For Mahjong Soul the dealer's hand is left out, since a log may call
+any of its 14 tiles the draw; give `--site majsoul` if the log does not show that site."""
 
 
 def links(names):
     return ", ".join(f"[`{name}`](#{name})" for name in names)
+
+
+def table_sections(shared):
+    """A long meaning is given once. Later tables with the same column point to it."""
+    first_table = {}
+    for table, row in TABLES.items():
+        own = [name for name in row.columns() if table == "errors" or name not in shared]
+        section = table_section(table, own)
+        for name, meaning in re.findall(r"^\| `(\w+)` \|.*\| (.+) \|$", section, re.M):
+            first = first_table.setdefault((name, meaning), table)
+            if first != table and len(meaning) > 40:
+                section = section.replace(meaning, f"As in {links([first])}")
+        yield section
 
 
 def page():
@@ -70,11 +63,10 @@ def page():
         VISIBILITY,
         SHARED,
         columns_table(shared),
+        *table_sections(shared),
+        SPLITS,
     ]
-    for table, row in TABLES.items():
-        own = [name for name in row.columns() if table == "errors" or name not in shared]
-        sections.append(table_section(table, own))
-    return "\n\n".join([*sections, FILES]) + "\n"
+    return "\n\n".join(sections) + "\n"
 
 
 if __name__ == "__main__":

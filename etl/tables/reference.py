@@ -29,9 +29,8 @@ NOTATION = """\
 | mask | an int64 whose bit k is kind k |
 | action | `discard:5m riichi chi:46m pon:05p daiminkan ankan:1z kakan:5p kita tsumo ron nine_terminals pass`. A chi or pon names the tiles from the hand |
 
-Scores are in points. What is unknown or does not apply is null, and so is an empty set. A `?` marks
-the types that can be null. A table's *key* tells its rows apart, and other tables join to it by
-those columns."""
+Scores are in points. What is unknown or does not apply is null, and so is an empty set; a `?` marks
+the types that can be null. A table's *key* tells its rows apart, and joins other tables to it."""
 
 VISIBILITY = f"""\
 ## Visibility

@@ -48,11 +48,11 @@ _IS_DEALER = column(BOOL, PUBLIC, "The seat is the dealer")
 _TURN_EVENT = column(INT, AFTER_ACTION, "The `event_index` of the turn's discard")
 _OUTCOME = column(category(OUTCOMES), HINDSIGHT, "How the round ended for the seat")
 _SCORE_DELTA = column(VALUE, HINDSIGHT, "The seat's whole change over the round, its riichi stick included")
-_SAFETY = column(category(SAFETIES, ordered=True), PUBLIC, "The tile's worst class against the opponents in riichi, judged before the discard; null if there is none", null=True)
-_SPLIT = column(category(SPLITS), HINDSIGHT, "90%, 5% and 5% of the games, by a hash of the first deal. A game without its first round is `train`", since=3)
+_SAFETY = column(category(SAFETIES, ordered=True), PUBLIC, "The tile's worst class against the opponents in riichi, before the discard; null if there is none", null=True)
+_SPLIT = column(category(SPLITS), HINDSIGHT, "90%, 5% and 5% of the games, by a hash of the first deal", since=3)
 _RIICHI_OPPONENTS = "How many opponents are in riichi"
 _KABE = "Whether the tiles in sight block the tile's two-sided waits; null if `safety` is null"
-_TILE_CLASS = "The tile's number, with the two ends of a suit taken together"
+_TILE_CLASS = "The tile's number, counted from either end of its suit"
 _IS_DORA = "An indicator that the seat saw makes this kind dora. Being a red five or a north does not"
 _IS_YAKUHAI = "The tile is a dragon, this seat's wind or the round's wind"
 _COPIES_SEEN = "Copies of the tile's kind in rivers, melds, kita and visible indicators, before the discard"
@@ -64,21 +64,21 @@ class Games(GameRow):
     keys = ("game_id",)
 
     fingerprint: str = column(STRING, HINDSIGHT, "A hash of the deals and moves, the same for every copy of the game in one format")
-    source: str = column(STRING, PUBLIC, "The file, or `archive/member`, that the game came from, starting at the name of the input")
-    started_at: datetime.datetime = column(TIME, PUBLIC, "The hour in Tenhou's log id, in Japan time; null without one", null=True)
-    length: str = column(category(LENGTHS, ordered=True), PUBLIC, "The last scheduled wind; null if neither the log nor its rounds show it", null=True)
+    source: str = column(STRING, PUBLIC, "The log's file, or `archive/member`, from the input's name on")
+    started_at: datetime.datetime = column(TIME, PUBLIC, "The hour in Tenhou's log id, in Japan time", null=True)
+    length: str = column(category(LENGTHS, ordered=True), PUBLIC, "The last scheduled wind", null=True)
     room: str = column(category(ROOMS, ordered=True), PUBLIC, "Tenhou's room. Null in private lobbies, in parlour, skill and CPU games, and for other sites. A game with a room is *ranked*", null=True)
-    lobby: int = column(INT32, PUBLIC, "0 is the public lobby; null if neither log nor id gives it", null=True)
+    lobby: int = column(INT32, PUBLIC, "0 is the public lobby", null=True)
     red_fives: bool = column(BOOL, PUBLIC, "One five of each suit is red")
     open_tanyao: bool = column(BOOL, PUBLIC, "Tanyao counts in an open hand")
     fast: bool = column(BOOL, PUBLIC, "The fast clock")
-    rule_bits: int = column(INT32, PUBLIC, "The `type` of an mjlog's GO tag; for other formats, the same bits, from what the log says or shows. 0x10000 marks an unknown length")
+    rule_bits: int = column(INT32, PUBLIC, "The `type` of an mjlog's GO tag, inferred for other formats. 0x10000 marks an unknown length")
     num_rounds: int = column(INT, HINDSIGHT, "Rounds played, repeats included")
-    complete: bool = column(BOOL, HINDSIGHT, "False for a log with only some of the game's rounds, kept by `--keep-partial`")
-    log_format: str = column(category(LOG_FORMATS), PUBLIC, "The format of the log that the game came from", since=2)
-    site: str = column(category(SITES), PUBLIC, "Where the game was played; null if the log does not show it", null=True, since=2)
+    complete: bool = column(BOOL, HINDSIGHT, "False for part of a game, kept by `--keep-partial`")
+    log_format: str = column(category(LOG_FORMATS), PUBLIC, "The log's format", since=2)
+    site: str = column(category(SITES), PUBLIC, "Where the game was played", null=True, since=2)
     play_id: str = column(STRING, HINDSIGHT, "A hash of the deals and moves by tile face, the same in every format", since=2)
-    date: datetime.date = column(DATE, PUBLIC, "The day in Tenhou's or Mahjong Soul's log id, which is Japan's; null without an id", null=True, since=3)
+    date: datetime.date = column(DATE, PUBLIC, "The day in Tenhou's or Mahjong Soul's log id, in Japan time", null=True, since=3)
     year: int = column(INT, PUBLIC, "The year of `date`", null=True, since=3)
     split: str = _SPLIT
 
@@ -94,9 +94,9 @@ class Players(GameRow):
     rate: float = column(FLOAT, PUBLIC, "The rating before the game", null=True)
     sex: str = column(category(SEXES), PUBLIC, "The avatar; `C` is a computer", null=True)
     final_score: int = column(VALUE, HINDSIGHT, "With leftover sticks; null if the game is not complete", null=True)
-    final_points: float = column(FLOAT, HINDSIGHT, "The result with uma and oka; null also if the site is unknown", null=True)
+    final_points: float = column(FLOAT, HINDSIGHT, "The result with uma and oka", null=True)
     placement: int = column(INT, HINDSIGHT, "From 1; ties favour the lower seat", null=True)
-    disconnected: bool = column(BOOL, HINDSIGHT, "The player dropped out at some time in the game; null if the log's format does not say", null=True)
+    disconnected: bool = column(BOOL, HINDSIGHT, "The player dropped out at some time in the game", null=True)
 
 
 class Rounds(RoundRow):
@@ -127,7 +127,7 @@ class PlayerRounds(RoundRow):
     start_shanten: int = column(INT, OWN, "Of those tiles")
     start_dora: int = column(INT, OWN, "Dora and red fives among them")
     start_score: int = column(VALUE, PUBLIC, "Points at the deal")
-    start_rank: int = column(INT, PUBLIC, "Place at the deal, from 1")
+    start_rank: int = column(INT, PUBLIC, "Place at the deal, from 1; ties favour the lower seat")
     first_tenpai_turn: int = column(INT, HINDSIGHT, "The first turn whose discard left tenpai", null=True)
     riichi: bool = column(BOOL, HINDSIGHT, "The seat declared riichi, even if the tile was ronned")
     riichi_turn: int = column(INT, HINDSIGHT, "The turn of the declaring discard", null=True)
@@ -136,11 +136,11 @@ class PlayerRounds(RoundRow):
     end_hand: int = column(TILE_SET, HINDSIGHT, "Set: the concealed tiles at the end, a winning tile included")
     end_shanten: int = column(INT, HINDSIGHT, "Of those tiles; -1 for a winner")
     won: bool = column(BOOL, HINDSIGHT, "By ron or tsumo; nagashi is no win")
-    dealt_in: bool = column(BOOL, HINDSIGHT, "Its discard, kakan or kita was ronned. Pao and triple ron do not count")
+    dealt_in: bool = column(BOOL, HINDSIGHT, "Its discard, kakan or kita was ronned. Pao and an aborting triple ron do not count")
     outcome: int = _OUTCOME
     score_delta: int = _SCORE_DELTA
     seat_wind: int = column(category(WIND_NAMES, ordered=True), PUBLIC, "The seat's own wind; the dealer is east", since=2)
-    gap_above: int = column(VALUE, PUBLIC, "Points behind the next higher place at the deal; null in first place", null=True, since=2)
+    gap_above: int = column(VALUE, PUBLIC, "Points behind the next higher place at the deal; 0 in a tie, null in first place", null=True, since=2)
     gap_below: int = column(VALUE, PUBLIC, "Points ahead of the next lower place at the deal; null in last place", null=True, since=2)
     win_points: int = column(VALUE, HINDSIGHT, "The `points` of its win, without honba and sticks", null=True, since=3)
     deal_in_points: int = column(VALUE, HINDSIGHT, "The `points` of the hands that it dealt into, added up", null=True, since=3)
@@ -186,13 +186,13 @@ class Turns(RoundRow):
     safety: int = column(category(SAFETIES, ordered=True), AFTER_ACTION, _SAFETY.meaning, null=True)
     kabe: int = column(category(KABES, ordered=True), AFTER_ACTION, _KABE, null=True)
     called: bool = column(BOOL, HINDSIGHT, "The discard was taken by chi, pon or daiminkan")
-    dealt_in: bool = column(BOOL, HINDSIGHT, "The discard was ronned; triple ron does not count")
+    dealt_in: bool = column(BOOL, HINDSIGHT, "The discard was ronned; an aborting triple ron does not count")
     outcome: int = _OUTCOME
     score_delta: int = _SCORE_DELTA
     current_rank: int = column(INT, PUBLIC, "The seat's place when it chose, from 1. Riichi sticks already paid count", since=2)
     last_tedashi: int = column(TILE, PUBLIC, "The seat's latest discard before this one that was not tsumogiri", null=True, since=2)
-    tsumogiri_streak: int = column(INT, PUBLIC, "How many tsumogiri in a row the seat made just before this discard", since=2)
-    first_tenpai: bool = column(BOOL, AFTER_ACTION, "This is the seat's first discard of the round that leaves tenpai", since=2)
+    tsumogiri_streak: int = column(INT, PUBLIC, "The seat's tsumogiri in a row just before this discard", since=2)
+    first_tenpai: bool = column(BOOL, AFTER_ACTION, "The seat's first discard of the round that leaves tenpai", since=2)
     tile_class: int = column(category(TILE_CLASSES), AFTER_ACTION, _TILE_CLASS, since=2)
     is_dora: bool = column(BOOL, AFTER_ACTION, _IS_DORA, since=2)
     is_yakuhai: bool = column(BOOL, AFTER_ACTION, _IS_YAKUHAI, since=2)
@@ -288,7 +288,7 @@ class Errors(Row):
 
 
 class Waits(RoundRow):
-    """One row per waiting kind of a tenpai turn. Values are for a plain tile, with the seat's riichi and visible dora, and without ura, ippatsu or other luck."""
+    """One row per waiting kind of a tenpai turn. Values are for a plain tile, with the seat's riichi and visible dora, and without honba, ura, ippatsu or other luck."""
 
     keys = ("game_id", "round_index", "event_index", "tile")
 
@@ -303,7 +303,7 @@ class Waits(RoundRow):
     ron_points: int = column(VALUE, AFTER_ACTION, "Null without a yaku", null=True)
     tsumo_points: int = column(VALUE, AFTER_ACTION, "All payments; null if even tsumo has no yaku", null=True)
     dama_points: int = column(VALUE, AFTER_ACTION, "A ron's value without riichi, whatever the seat chose; null without a yaku", null=True, since=2)
-    riichi_points: int = column(VALUE, AFTER_ACTION, "A ron's value with riichi, whatever the seat chose; null for an open hand", null=True, since=2)
+    riichi_points: int = column(VALUE, AFTER_ACTION, "A ron's value with riichi, a double one on an uninterrupted first turn; null for an open hand", null=True, since=2)
 
 
 class Candidates(RoundRow):
@@ -323,7 +323,7 @@ class Candidates(RoundRow):
     is_yakuhai: bool = column(BOOL, OWN, _IS_YAKUHAI, since=2)
     copies_seen: int = column(INT, OWN, _COPIES_SEEN, since=2)
     tile_kabe: int = column(category(KABES, ordered=True), OWN, _KABE, null=True, since=2)
-    good_ukeire: int = column(INT, OWN, "The part of `ukeire` whose draw can give a tenpai with five or more unseen winning copies; null unless `shanten` is 1", null=True, since=2)
+    good_ukeire: int = column(INT, OWN, "The part of `ukeire` whose draw can give a tenpai with five or more unseen winning copies, ignoring yaku and furiten; null unless `shanten` is 1", null=True, since=2)
     would_deal_in: bool = column(BOOL, HINDSIGHT, "An opponent could have ronned it: it waited on it, with a yaku and without furiten", since=2)
     copies_held: int = column(INT, OWN, "Copies of its kind among the concealed tiles, this one included", since=3)
 
@@ -380,8 +380,8 @@ class Opponents(RoundRow):
     matagi: bool = column(BOOL, AFTER_ACTION, "The tile completes a two-sided shape that holds the opponent's riichi tile or, without riichi, its last tedashi", since=2)
     opponent_shanten: int = column(INT, HINDSIGHT, "Its shanten; 0 is tenpai", since=2)
     opponent_waits_mask: int = column(MASK, HINDSIGHT, "Mask of its waits; 0 unless tenpai", since=2)
-    ron_points: int = column(VALUE, HINDSIGHT, "What its ron on this tile would pay, without ura, honba and sticks; null if it does not wait on the tile, has no yaku or is furiten", null=True, since=2)
-    ronned: bool = column(BOOL, HINDSIGHT, "This opponent won on the discard; as with `dealt_in`, a triple ron that aborts the round does not count", since=2)
+    ron_points: int = column(VALUE, HINDSIGHT, "What its ron on this tile would pay, with ippatsu, houtei and an open kan's new dora, but without ura, honba and sticks; null if it cannot ron", null=True, since=2)
+    ronned: bool = column(BOOL, HINDSIGHT, "This opponent won on the discard", since=2)
     safe_mask: int = column(MASK, PUBLIC, "Mask of the kinds that all could see it cannot ron: its own discards, and tiles that it has let pass since its riichi or its last discard", since=3)
     live_suji: int = column(INT, PUBLIC, "How many of the 18 two-sided waits (12 with three players) have neither tile in `safe_mask`", since=3)
 # fmt: on
