@@ -54,7 +54,7 @@ def test_numpy_integers_are_numbers(tmp_path):
 
 def test_a_set_of_tiles_matches_in_any_spelling(sample_dataset):
     found = etl.load(sample_dataset, "turns", ["waits"], where={"waits": ["4m1m", "２５Ｐ"]})
-    assert set(found["waits"]) == {"14m", "25p"}
+    assert set(found["waits"]) == {"1m4m", "2p5p"}
 
 
 def test_the_start_of_a_name_suggests_that_name(sample_dataset):

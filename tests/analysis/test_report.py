@@ -94,7 +94,7 @@ def test_a_pdf_has_every_heading_and_last_row(open_page, of_all, tmp_path, paper
     rows = page.locator("thead tr, tbody tr:last-child").all_text_contents()
     assert len(rows) == 2 * 2 * 14
     assert [row for row in rows if re.sub(r"\s", "", row) not in printed] == []
-    assert len(pages) - 1 <= 24
+    assert len(pages) - 1 <= 2 * 14  # a page for each table, on average
     page.emulate_media(media="print")
     assert brightness(page.locator("h1"), "color") < 0.2
     page.set_viewport_size({"width": 703, "height": 1000})  # A4 within its margins

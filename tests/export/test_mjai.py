@@ -10,11 +10,15 @@ from riichienv import MjaiReplay
 import etl
 from etl.cli import main
 from tests.logs import convert, write_logs
-from tests.paths import THOROUGH
+from tests.paths import REAL_LOGS, ROOT, THOROUGH
 from tests.scripted import Script
 
 NAMES = {f"{n + 1}z": name for n, name in enumerate("ESWNPFC")} | {f"0{s}": f"5{s}r" for s in "mps"}
 TYPES = {"discard": "dahai", "riichi": "reach", "tsumo": "hora", "ron": "hora"}
+
+
+def log_at(source):
+    return (ROOT if source.startswith("sample_logs/") else REAL_LOGS.parent) / source
 
 
 def export(source, out):
@@ -74,7 +78,7 @@ def test_riichienv_replays_the_same_actions(fixture, where, request, tmp_path):
     if not THOROUGH:
         games = games[:: len(games) // 200 + 1]
         dataset = tmp_path / "sample"
-        convert(games["source"].tolist(), dataset, tables="default,decisions")
+        convert(list(map(log_at, games["source"])), dataset, tables="default,decisions")
     export(dataset, tmp_path)
     expected = actions_by_round(dataset, where)
     assert set(games["num_players"]) == {3, 4}
@@ -99,7 +103,7 @@ def test_scores_names_and_tsumogiri_are_the_tables(fixture, where, request, tmp_
     dataset = request.getfixturevalue(fixture)
     sources = etl.load(dataset, "rounds", ["source"], where=where)["source"].unique().tolist()
     for source in sources:
-        [path] = export(source, tmp_path / str(sources.index(source))).iterdir()
+        [path] = export(log_at(source), tmp_path / str(sources.index(source))).iterdir()
         lines, game = lines_of(path), {"game_id": path.stem}
         seats = etl.load(dataset, "player_rounds", where=game)
         starts, ends = [], []

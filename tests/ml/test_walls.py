@@ -58,7 +58,8 @@ def test_a_wall_holds_the_tiles_dealt_drawn_and_turned(fixture, request):
 
 
 def test_every_real_round_with_a_seed_has_a_wall(real_logs, real_dataset):
-    seeded = [str(p) for p in log_files(real_logs) if b'<SHUFFLE seed="mt' in read_log(p)[:200]]
+    paths = [p for p in log_files(real_logs) if b'<SHUFFLE seed="mt' in read_log(p)[:200]]
+    seeded = [path.relative_to(real_logs.parent).as_posix() for path in paths]
     rounds = etl.load(real_dataset, "rounds", ROUND, where={"source": seeded})
     assert len(rounds) > 1000 and rounds.equals(etl.load(real_dataset, "walls", ROUND))
 

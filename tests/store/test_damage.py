@@ -95,8 +95,7 @@ def test_every_byte_of_a_column_is_under_its_checksum(out, monkeypatch):
                 etl.load(out, "turns", [name])
 
 
-def test_sql_notices_damage_that_came_after_an_earlier_query(out, monkeypatch):
-    monkeypatch.setattr("etl.store.read.sql._SETTLED_SECONDS", 0)
+def test_sql_notices_damage_that_came_after_an_earlier_query(out):
     dataset = etl.Dataset(out)
     dataset.sql("SELECT count(*) FROM Turns")
     flip_a_bit(min((out / "turns").iterdir()), random.Random(0))
