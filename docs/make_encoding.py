@@ -44,9 +44,8 @@ OF_ACTIONS = f"""\
 ## Actions
 
 `action` is an index into `etl.ml.ACTIONS`, and `mask` has a column for each of the {len(ACTIONS)}.
-The names are those of the `decisions` table. `0m`, `0p` and `0s` are the red fives, which come last
-among the discards and the pons. A chi or a pon names the two tiles that it takes from the hand. A
-riichi is two decisions: `riichi`, then the discard."""
+The names are [those of `decisions`](tables.md#notation). The red fives come last among the discards
+and the pons."""
 
 OF_TOKENS = f"""\
 ## Tokens
