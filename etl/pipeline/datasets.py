@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from etl.errors import DatasetError
 from etl.fs.folder import Folder, folder_of
+from etl.sources.folders import DATASET_MARKS
 from etl.sources.log import key_of_folder
 from etl.sources.scan import Matched, is_stream
 from etl.store.manifest import Part, is_dataset, read_manifest
@@ -46,7 +47,8 @@ def is_dataset_input(path: str) -> bool:
     """One that a pattern matched is passed over, like one that lies in a folder."""
     if isinstance(path, Matched) or is_stream(path) or os.path.isfile(path):
         return False
-    return is_dataset(path)
+    # A manifest alone may be another program's.
+    return is_dataset(path) and not {"games", *DATASET_MARKS}.isdisjoint(folder_of(path).entries())
 
 
 def identity_of(folder: Folder) -> str:

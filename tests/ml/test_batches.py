@@ -48,7 +48,8 @@ def test_the_samples_are_the_decisions_table_one_for_one(fixture, request):
         dataset, "decisions", [*etl.Dataset(dataset).columns("decisions"), "length", "room"]
     )
     rows = rows[rows["length"].notna()]
-    is_sample = pd.MultiIndex.from_frame(rows[PLACE]).isin(places(samples))
+    sampled = pd.MultiIndex.from_arrays([samples[name] for name in PLACE])
+    is_sample = pd.MultiIndex.from_frame(rows[PLACE]).isin(sampled)
     assert is_sample.mean() > 0.999 and rows["room"][~is_sample].isna().all()  # a lobby's own moves
     rows = rows[is_sample]
     assert (samples["discard_event_index"] == rows["discard_event_index"].fillna(-1)).all()

@@ -63,7 +63,9 @@ def wide_turns(ds):
 @pytest.mark.parametrize("table", TABLES)
 def test_a_table_is_what_pandas_reads_in_either_format(ds, csv, table):
     loaded = etl.load(ds.path, table)
-    assert_frame_equal(loaded, plain(ds, table), check_categorical=False)
+    theirs = plain(ds, table)
+    assert list(map(str, loaded.dtypes)) == list(map(str, theirs.dtypes))
+    assert loaded.astype(object).equals(theirs.astype(object))
     assert_frame_equal(csv.load(table), loaded)
 
 
