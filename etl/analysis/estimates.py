@@ -89,9 +89,9 @@ def names_in(given: Names, without: str | None = None) -> list[str]:
 
 
 def _frames(rows: object) -> Iterator[pd.DataFrame]:
-    """Remembering every game would take memory, so only one cut in two at a seam is caught."""
+    """Remembering every game would take memory, so of a stream only neighbours are compared."""
     is_several = isinstance(rows, Iterable) and not isinstance(rows, pd.DataFrame | pd.Series | str)
-    last = None
+    seen: set[object] = set()
     for frame in rows if is_several else [rows]:  # type: ignore[attr-defined]
         if not isinstance(frame, pd.DataFrame):
             raise UsageError(
@@ -102,12 +102,17 @@ def _frames(rows: object) -> Iterator[pd.DataFrame]:
             raise UsageError(
                 "The rows need the column game_id, since the game is the unit of the interval."
             )
-        if len(games := frame["game_id"]):
-            if games.hasnans:
-                raise UsageError("Every row needs a game_id, and some are null.")
-            if games.iloc[0] == last:
-                raise UsageError(f"Each game must lie in one frame, and {last} lies in two.")
-            last = games.iloc[-1]
+        if frame["game_id"].hasnans:
+            raise UsageError("Every row needs a game_id, and some are null.")
+        if is_several and (games := set(frame["game_id"].unique().tolist())):
+            if twice := seen & games:
+                raise UsageError(
+                    f"Each game must lie in one frame, and {min(twice, key=str)} lies in two. "
+                    "pd.concat makes one frame of them."
+                )
+            if not isinstance(rows, Sequence):
+                seen.clear()
+            seen |= games
         yield frame
 
 

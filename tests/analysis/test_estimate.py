@@ -141,6 +141,8 @@ ROWS = pd.DataFrame({"game_id": [1, 1, 2], "won": [True, False, True], "name": [
         ((ROWS.drop(columns="game_id"), "won"), "need the column game_id"),
         ((ROWS.assign(game_id=None), "won"), "some are null"),
         (([ROWS[:1], ROWS[1:]], "won"), "1 lies in two"),
+        ((iter([ROWS[ROWS.won], ROWS[~ROWS.won]]), "won"), "1 lies in two"),
+        (([ROWS[:1], ROWS[2:], ROWS[1:2]], "won"), "1 lies in two"),
         ((ROWS, "wonn"), "Did you mean 'won'"),
         ((ROWS, "won", "nam"), "Did you mean 'name'"),
         ((ROWS, "name"), "neither numbers nor booleans"),
