@@ -93,6 +93,9 @@ def test_only_what_a_query_reads_is_verified(ds, tmp_path, monkeypatch):
         ("limit_name NOT BETWEEN 'mangan'::limit_name AND 'haneman'", None),
         ("seat >= ? AND limit_name < ?", [0, "haneman"]),
         ("limit_name >= $least", {"least": "haneman"}),
+        ("limit_name >= (SELECT 'haneman')", None),
+        ("lower('HANEMAN') < w.limit_name", None),
+        ("EXISTS (FROM (VALUES ('haneman')) t(least) WHERE limit_name >= least)", None),
     ],
 )
 def test_an_ordered_label_is_not_compared_as_text(ds, condition, parameters):
@@ -107,6 +110,9 @@ def test_ordered_labels_compare_and_sort_by_their_order(ds):
     count = "SELECT count(*) FROM wins WHERE limit_name >= "
     assert one(ds, f"{count}'haneman'::limit_name") == len(large) > 0
     assert one(ds, f"{count}?::limit_name", ["haneman"]) == len(large)
+    assert one(ds, f"{count}(SELECT 'haneman')::limit_name") == len(large)
+    assert one(ds, f"{count}(SELECT min(limit_name) FROM wins)") > len(large)
+    assert one(ds, "SELECT count(*) FROM wins WHERE limit_name::TEXT >= 'haneman'") > len(large)
     assert one(ds, "SELECT limit_name FROM wins ORDER BY 1") == "mangan"
     assert one(ds, "SELECT count(*) FILTER (safety = 'suji') > 0 FROM turns")
     assert one(ds, "SELECT count(*) FROM players WHERE name < 'east' OR name >= 'east'")

@@ -18,6 +18,8 @@ ORDERS = {name: column.type.labels for name, column in _COLUMNS if column.type.o
 _UNORDERED = {name for name, _ in _COLUMNS} - set(ORDERS)
 _TOKEN = re.compile(r"""--.*|(?s:/\*.*?\*/)|('(?:[^']|'')*'|"[^"]*"|\$?\w+|[-<>=!:]+|\S)""")
 _COMPARISONS = ("<", "<=", ">", ">=")
+_AS_TEXT = rf"""CAST\((?:\w+\.)*"?({"|".join(ORDERS)})"? AS VARCHAR\)"""
+_RANKED_AS_TEXT = re.compile(rf"{_AS_TEXT} (?:[<>]=?|BETWEEN) |(?: [<>]=?|BETWEEN) {_AS_TEXT}")
 
 
 def refuse_comparing_as_text(query: str, parameters: Any) -> None:
@@ -32,10 +34,23 @@ def refuse_comparing_as_text(query: str, parameters: Any) -> None:
         is_plain = name in _UNORDERED or name in ("text", "varchar")
         types = [type_ for type_, labels in ORDERS.items() if text in labels and not is_plain]
         if type_ := name if name in ORDERS else next(iter(types), None):
-            raise UsageError(
-                f"DuckDB would compare {tokens[operand]} as text, and not by the order "
-                f"{' < '.join(ORDERS[type_])}. Write {tokens[operand]}::{type_}."
-            )
+            raise _refusal(tokens[operand], type_, tokens[operand])
+
+
+def refuse_unasked_casts(query: str, plan: str) -> None:
+    """For computed text, such as a subquery's or another table's, which only the plan shows."""
+    words = " ".join(_tokens_of(query)).replace('"', "").lower()
+    for found in _RANKED_AS_TEXT.finditer(plan):
+        name = found[1] or found[2]
+        if not re.search(rf"\b{name} (?:::|as) (?:text|varchar|string)\b", words):
+            raise _refusal(name, name, "(THE_OTHER_SIDE)")
+
+
+def _refusal(compared: str, type_: str, to_cast: str) -> UsageError:
+    return UsageError(
+        f"DuckDB would compare {compared} as text, and not by the order "
+        f"{' < '.join(ORDERS[type_])}. Write {to_cast}::{type_}."
+    )
 
 
 def _tokens_of(query: str) -> list[str]:

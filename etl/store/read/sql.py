@@ -24,9 +24,9 @@ from etl.progress import with_progress
 from etl.store.columns import columns_in_version
 from etl.store.files.parts import read_part, verify_columns
 from etl.store.manifest import FORMAT_VERSION, Manifest
-from etl.store.read.ordered_labels import ORDERS, refuse_comparing_as_text
+from etl.store.read.ordered_labels import ORDERS, refuse_comparing_as_text, refuse_unasked_casts
 from etl.store.read.relations import columns_of
-from etl.store.read.sql_plan import TableScan, scans_of, whole_tables
+from etl.store.read.sql_plan import TableScan, plan_of, scans_of, whole_tables
 from etl.tables.names import TABLE_NAMES
 from etl.tables.schema import TIME_ZONE
 
@@ -67,7 +67,9 @@ def run_query(folder: Folder, manifest: Manifest, query: str, parameters: Any) -
             refuse_comparing_as_text(query, parameters)
             _declare(connection, manifest)
             if [statement.type.name for statement in statements] == ["SELECT"]:
-                scans = scans_of(connection, manifest, statements[0].query, parameters)
+                plan = plan_of(connection, statements[0].query, parameters)
+                refuse_unasked_casts(query, str(plan))
+                scans = scans_of(manifest, plan)
             else:
                 scans = whole_tables(manifest, query)
             for table, columns in manifest.columns.items():

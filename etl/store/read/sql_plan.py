@@ -23,17 +23,20 @@ class TableScan:
     parts: set[str] = field(default_factory=set)
 
 
-def scans_of(
-    connection: Any, manifest: Manifest, query: str, parameters: Any
-) -> dict[str, TableScan]:
-    """By table. `connection` has an empty table for each of the dataset's."""
+def plan_of(connection: Any, query: str, parameters: Any) -> list[dict[str, Any]]:
+    """What DuckDB says of each step. `connection` has an empty table for each of the dataset's."""
     known = "SELECT string_agg(name) FROM duckdb_optimizers() WHERE list_contains(?, name)"
     (disabled,) = connection.execute(known, [_MISLEADING_OPTIMIZERS]).fetchone()
     connection.execute(f"SET disabled_optimizers = '{disabled}'")
     _, plan = connection.execute(f"EXPLAIN (FORMAT JSON) {query}", parameters).fetchone()
     connection.execute("RESET disabled_optimizers")
+    return list(_steps(json.loads(plan)))
+
+
+def scans_of(manifest: Manifest, plan: list[dict[str, Any]]) -> dict[str, TableScan]:
+    """By table."""
     scans: dict[str, TableScan] = {}
-    for step in _steps(json.loads(plan)):
+    for step in plan:
         if (table := step.get("Table", "").rpartition(".")[2]) in manifest.parts:
             scan = scans.setdefault(table, TableScan())
             named = re.findall(r"\w+", f"{step.get('Projections')} {step.get('Filters')}")
