@@ -185,6 +185,21 @@ def test_a_five_matches_a_red_one_in_sets_and_actions(ds):
     assert set(actions) == {"discard:5p", "discard:0p"}
 
 
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [("rounds", "dora_indicators"), ("turns", "river"), ("turns", "melds"), ("decisions", "legal")],
+)
+def test_a_five_matches_a_red_one_in_sequences_and_melds(ds, csv, table, column):
+    texts = ds.load(table, [column])[column].dropna()
+    red = texts[texts.str.contains("0")].iloc[0]
+    plain, other = red.replace("0", "5"), texts[~texts.str.contains("[05]")].iloc[0]
+    expected = texts[texts.str.replace("0", "5").isin([plain, other])]
+    for dataset in (ds, csv):
+        found = dataset.load(table, [column], where={column: [plain, other]})[column]
+        assert list(found) == list(expected)
+    assert ds.load(table, [column], where={column: red})[column].str.contains("0").all()
+
+
 def test_a_year_is_japans(tmp_path):
     (tmp_path / "logs").mkdir()
     sample = next(SAMPLE_LOGS.glob("*4p-east*.xml"))

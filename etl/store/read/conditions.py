@@ -19,10 +19,11 @@ from etl.errors import UsageError, unknown_name
 from etl.mahjong.notation import format_sequence, format_set, in_order, parse_faces
 from etl.mahjong.sites import JAPAN
 from etl.mahjong.tiles import FACES, KINDS, kind_of_face
-from etl.tables.column import BOOL, DATE, FLOAT, TIME, Column, ColumnType
+from etl.tables.column import BOOL, DATE, FLOAT, TEXT, TIME, Column, ColumnType
 
 _INT64 = np.iinfo(np.int64)
 _RED_OF = {kind_of_face(face): face for face in range(KINDS, FACES)}
+_PLAIN_FIVE = re.compile(r"5(?=\d*[mps])")
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,12 @@ class Condition:
     values: tuple[Any, ...] = ()
     ranges: tuple[tuple[Any, Any], ...] = ()  # inclusive, and open at None
     null: bool = False
+    pattern: str = ""  # a regular expression for more texts
 
     def __call__(self, column: pa.Array) -> pa.Array:
         masks = [_between(low, high, column) for low, high in self.ranges]
+        if self.pattern:
+            masks.append(pc.match_substring_regex(column, self.pattern).fill_null(False))
         if self.values or not masks:
             masks.append(_among(self.values, column))
         return reduce(pc.or_, [*masks, pc.is_null(column)] if self.null else masks)
@@ -65,7 +69,15 @@ def condition_for(name: str, column: Column, wanted: object) -> Condition:
         values = [spelling for tiles in values for spelling in _spellings(tiles)]
     elif type_.labels:
         values += [label for label in type_.labels if _with_plain_fives(label) in values]
+    elif type_ is TEXT:
+        return Condition(tuple(values), null=null, pattern=_with_any_fives(values))
     return Condition(tuple(values), null=null)
+
+
+def _with_any_fives(texts: Iterable[str]) -> str:
+    """A pattern for those sequences, melds or lists of actions in which a five could be red."""
+    patterns = [_PLAIN_FIVE.sub("[05]", re.escape(t)) for t in texts if _PLAIN_FIVE.search(t)]
+    return f"^(?:{'|'.join(patterns)})$" if patterns else ""
 
 
 def _with_plain_fives(label: str) -> str:
