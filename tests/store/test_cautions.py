@@ -23,6 +23,8 @@ pytestmark = pytest.mark.filterwarnings("error")
         ("opponents", "dealt_in", "turns.dealt_in", "'ronned'"),
         ("opponents", "in_riichi", "turns.in_riichi", "'opponent_in_riichi'"),
         ("opponents", "open_melds", "turns.open_melds", "'opponent_open_melds'"),
+        ("opponents", "waits", "turns.waits", "'opponent_waits_mask'"),
+        ("opponents", "wait_shape", "turns.wait_shape", "the seat that discards"),
         ("turns", "riichi", "player_rounds.riichi", "'in_riichi'"),
         ("turns", "dora_indicators", "rounds.dora_indicators", "'visible_dora_indicators'"),
     ],

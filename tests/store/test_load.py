@@ -217,7 +217,7 @@ def test_games_without_a_date_do_not_drop_out_unsaid(ds, sample_dataset, caplog)
         caplog.clear()
         games = ds.load("games")
         ds.load("turns", ["turn"], where=where)
-        assert f"leaves out the {games.date.isna().sum()} of {len(games)} games" in caplog.text
+        assert f"{games.date.isna().sum()} of {len(games)} games have no" in caplog.text
         with pytest.raises(etl.UsageError, match="no game here has one"):
             etl.load(sample_dataset, "turns", where=where)
 

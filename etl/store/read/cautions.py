@@ -16,6 +16,7 @@ _LEFT_BY_IT = (
     "first_tenpai"
 )
 _OF_EITHER_SEAT = "is_dealer in_riichi open_melds melds river shanten waits_mask"
+_OF_A_WAIT = "waits wait_shape furiten"
 
 _OTHER_SENSES = [
     (_DURING_PLAY, "player_rounds", "open_melds kita", "is the count at the end of the round"),
@@ -33,6 +34,7 @@ _OTHER_SENSES = [
     (("waits",), "turns", _OF_THE_TILE, "is that of the discard, not of the waiting tile"),
     (("opponents",), "turns", "dealt_in", "is true if any seat ronned the discard"),
     (("opponents",), "turns", _OF_EITHER_SEAT, "is that of the seat that discards"),
+    (("opponents",), "turns", _OF_A_WAIT, "is that of the seat that discards"),
     (("opponents",), "player_rounds", "riichi_turn", "is that of the seat that discards"),
 ]
 """Loaded with these tables, these columns of that parent do not describe the row itself."""
@@ -53,6 +55,7 @@ _MEANT = {
         for name in [*_OF_EITHER_SEAT.split(), "riichi_turn"]
     },
     ("opponents", "riichi"): "opponent_in_riichi",
+    ("opponents", "waits"): "opponent_waits_mask",
 }
 
 
@@ -90,7 +93,7 @@ def account_for_undated(column: str, undated: int, games: int) -> None:
         )
     if undated:
         logging.getLogger(__name__).warning(
-            f"where[{column!r}] leaves out the {undated:,} of {games:,} games that have none."
+            f"{undated:,} of {games:,} games have no {column}, so no filter on it matches them."
         )
 
 
