@@ -16,7 +16,8 @@ from etl.jit.records import Array, boxed, new, new_array
 from etl.mahjong.bits import count_bits, mask_of
 from etl.mahjong.tiles import FACE_NAMES, KINDS, NORTH, kind_of_face, kinds_in_play
 
-_ROOM = (1 << 12, 1 << 15, 1 << 18)  # hands; each is tried if the one before was too little
+_ROOM = (1 << 12, 1 << 15, 1 << 18)
+"""In hands; each is tried if the one before was too little. The hardest hand found needs 68,448."""
 
 
 @dataclass(frozen=True)
