@@ -219,6 +219,8 @@ def test_no_path_outlasts_an_upgrade_and_the_logs_give_the_full_source(tmp_path)
         (r"C:\Users\me\2019.zip/01/a.mjlog", "2019.zip/01/a.mjlog"),
         ("s3://mine/logs/2019.tar.zst/a.mjai.json", "2019.tar.zst/a.mjai.json"),
         ("../../me/logs.db/7", "logs.db/7"),
+        ("/home/me/games.jsonl.gz/12", "games.jsonl.gz/12"),
+        ("/home/a.name/12", "12"),
         ("./logs/a.mjlog", "logs/a.mjlog"),
     ],
 )

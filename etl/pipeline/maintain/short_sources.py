@@ -6,7 +6,9 @@ import pyarrow as pa
 
 _FULL_PATH = re.compile(r"/|\\|[A-Za-z]:[/\\]|\w+://|~|(.*[/\\])?\.\.[/\\]")
 _CONTAINER = re.compile(
-    r"[^/]*\.(zip|tar|tgz|tbz2?|txz|tzst|db|sqlite3?)(\.(gz|bz2|xz|zst))?/.+", re.IGNORECASE
+    r"[^/]*\.(zip|tar|tgz|tbz2?|txz|tzst|db|sqlite3?)(\.(gz|bz2|xz|zst))?/.+"
+    r"|[^/]*\.(m?jsonl?|ndjson|mjai|txt|log)(\.(gz|bz2|xz|zst))?/\d+$",
+    re.IGNORECASE,
 )
 _HOLDER_OF_AN_ID = re.compile(r"(?<=another game has this id: the one from ).+")
 
@@ -14,7 +16,7 @@ _HOLDER_OF_AN_ID = re.compile(r"(?<=another game has this id: the one from ).+")
 def short_source(source: str) -> str:
     """Which input was given is not known, so of a full path just the file's own name stays.
 
-    A member keeps its archive's name too.
+    A member keeps its archive's name too, and one of many games that of its file.
     """
     if not _FULL_PATH.match(source):
         return source.removeprefix("./")
