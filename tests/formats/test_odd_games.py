@@ -169,6 +169,8 @@ def test_a_first_round_and_end_game_are_no_game_of_a_stated_length(log, kyoku_fi
     events[0]["kyoku_first"] = kyoku_first
     end = next(at for at, event in enumerate(events) if event["type"] == "end_kyoku") + 1
     assert refusal_of(lines_of([*events[:end], events[-1]])).code == "truncated"
+    with_scores = {"type": "end_game", "scores": events[end]["scores"]}
+    assert refusal_of(lines_of([*events[:end], with_scores])).code == "truncated"
 
 
 def drawn_game(players, deltas, riichi=False):

@@ -65,8 +65,12 @@ def has_ended(sketch: Sketch, draft: GameDraft) -> bool:
         return True
     if not sketch.says_it_ended:
         return False
-    if sketch.players[0].final_score is not None:
-        return has_our_final_scores(sketch, draft) or bool(draft.ends_east_game)
+    first = sketch.players[0]
+    if first.final_score is not None:
+        fit = has_our_final_scores(sketch, draft) or bool(draft.ends_east_game)
+        # Any excerpt has scores. Only a result shows that a game of a stated length ended early.
+        if not fit or first.final_points is not None or sketch.east_only is None:
+            return fit
     if room_of(sketch.type_bits, sketch.lobby):
         return False
     # Other rules may have no extra rounds, or make a game of one round.
