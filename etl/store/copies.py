@@ -119,11 +119,17 @@ def _flaws(copy: Copy) -> tuple[bool, int, int, bool, str]:
 
 def _wins_a_tie(new: Copy, kept: Copy) -> bool:
     """A log that has changed replaces its game. Otherwise an earlier run's copy stays."""
-    was_moved = kept.is_from_earlier_run and new.source == kept.source
+    was_moved = kept.is_from_earlier_run and _file_of(new) == _file_of(kept)
     if (was_moved or is_same_input(new, kept)) and not new.is_from_dataset:
         has_fuller_source = kept.key is None and len(new.source) > len(kept.source)
         return new.digest != kept.digest or has_fuller_source
     return not kept.is_from_earlier_run and new.source < kept.source
+
+
+def _file_of(copy: Copy) -> str:
+    """In a file of many games, a game's number changes as others come and go."""
+    file, _, number = copy.source.rpartition("/")
+    return file if copy.format_rank and file and number.isdigit() else copy.source
 
 
 def _with_best_id(winner: Copy, copies: list[Copy]) -> Copy:

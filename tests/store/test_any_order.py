@@ -167,6 +167,19 @@ def test_a_changed_file_replaces_its_game_and_another_game_is_added(mishap, tmp_
     assert etl.load(out, "players")["name"].tolist().count("anonymous") == 1
 
 
+@pytest.mark.parametrize("format_", ["mjai", "tenhou-json"])
+def test_a_changed_game_is_replaced_though_its_place_in_the_file_is_new(format_, texts, tmp_path):
+    first, second = (each[format_].rstrip() + "\n" for each in texts)
+    file, out = tmp_path / "games", tmp_path / "data"
+    file.write_text(first, encoding="utf-8")
+    convert(file, out)
+    anonymous = re.sub(r'("names?": ?\[)"[^"]*"', r'\1"anonymous"', first)
+    file.write_text(second + anonymous, encoding="utf-8")
+    assert convert(file, out) == {"converted": 2}
+    names = etl.load(out, "players")["name"].tolist()
+    assert (len(names), names.count("anonymous")) == (7, 1)
+
+
 def test_neither_another_file_nor_a_dataset_changes_the_names_of_a_stored_game(tmp_path):
     out, other = tmp_path / "data", tmp_path / "other"
     convert(write_logs(tmp_path / "a" / "logs", [renamed(FOUR)]), out, tables="default,walls")
