@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from etl.errors import EtlError
+from etl.sources.compression import fast_zlib
 from etl.sources.log import MAX_LOG_BYTES, DamageError, Member, Place
 
 MAGIC = b"SQLite format 3\0"
@@ -64,6 +65,14 @@ def members(path: str, archive: Place) -> Iterator[Member]:
         with _explained(path):
             return _read(database, layout, locator)
 
+    def stamp_of(locator: tuple[object, object], length: int) -> str:
+        try:
+            return f"{fast_zlib.crc32(_read(database, layout, locator))}:{length}"
+        except (sqlite3.Error, OSError) as error:
+            if "locked" in str(error):
+                raise
+            return ""  # whoever reads this row says what is wrong with it
+
     found = 0
     try:
         with closing(_connect(path)) as database:
@@ -71,7 +80,7 @@ def members(path: str, archive: Place) -> Iterator[Member]:
             size = f"CASE WHEN {layout.is_downloaded} THEN length({layout.content}) END"
             for row, name, length in _rows(database, layout.order, f"{layout.id}, {size}"):
                 if length:
-                    place = archive.inside(str(name), str(length))
+                    place = archive.inside(str(name), stamp_of((row, name), length))
                     yield Member(place, length, (row, name), partial(read, (row, name)))
                     found += 1
     except sqlite3.Error as error:

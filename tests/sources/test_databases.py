@@ -1,11 +1,13 @@
 """Reading a database that a downloader is still writing to, or that lies on a network share."""
 
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
+import etl
 from etl.errors import EtlError
 from etl.sources import databases
 from etl.sources.compression import unpack
@@ -13,6 +15,7 @@ from etl.sources.containers import list_large
 from etl.sources.log import Log
 from etl.sources.reading import read_small
 from etl.sources.scan import Scanner, items_of
+from tests.logs import FOUR, convert, made_up_id
 from tests.sources.packing import DATABASES, LOGS, save, scanned
 
 
@@ -63,3 +66,16 @@ def test_sqlite_opens_the_address_of_a_network_path(tmp_path):
     share = PureWindowsPath(f"/{path}") if path.drive == "" else path
     with closing(sqlite3.connect(f"{databases.uri_of(share)}?mode=ro", uri=True)) as database:
         assert database.execute("SELECT count(*) FROM logs").fetchone() == (len(LOGS) + 2,)
+
+
+def test_a_row_that_changes_and_keeps_its_length_is_read_again(tmp_path):
+    path, out = tmp_path / "logs.db", tmp_path / "data"
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.execute("CREATE TABLE logs (id, xml_data, is_downloaded)")
+        for name in ("Alice", "Carol"):
+            log = re.sub(r' n0="[^"]*"', f' n0="{name}"', FOUR)
+            database.execute("DELETE FROM logs")
+            database.execute("INSERT INTO logs VALUES (?, ?, 1)", (made_up_id(), log))
+            assert convert(path, out) == {"converted": 1}
+            assert etl.load(out, "players")["name"][0] == name
+    assert convert(path, out) == {"already_done": 1}
