@@ -100,6 +100,19 @@ def test_a_changed_archive_has_only_its_new_logs_read(tmp_path, out, monkeypatch
     assert read == [f"logs/a/{new}"]
 
 
+@pytest.mark.parametrize("padding", [{}, PADDING], ids=["small", "large"])
+def test_what_has_left_an_archive_is_no_longer_counted_or_refused(padding, tmp_path, out):
+    first, second, *others = ({name: log} for name, log in FILES.items())
+    kept = first | padding | {"inner": tarred(others[0] | {"stays.mjlog": b"<"})}
+    logs = save(tmp_path / "logs", {"a": tarred(kept | second | {"goes.mjlog": b"<"})})
+    assert convert(logs, out)["refused"] == 2
+    save(logs, {"a": tarred(kept)})
+    expected = {"already_done": 2, "refused": 1} | ({"ignored": 1} if padding else {})
+    assert convert(logs, out) == convert(logs, out) == expected
+    assert etl.load(out, "errors")["source"].tolist() == ["logs/a/inner/stays.mjlog"]
+    assert len(etl.load(out, "games")) == 3
+
+
 def test_the_expected_count_ends_as_the_real_one(tmp_path, out):
     inner = {"b": zipped(FILES | PADDING), "d": b"<"}
     logs = save(tmp_path / "logs", {"a": tarred(inner), "e": FOUR.encode()})

@@ -36,6 +36,7 @@ LAYOUT_ID = 3
 
 _COUNTED = (CONVERTED, DUPLICATE, FILTERED, REFUSED, IGNORED)
 _COLUMN_OF = {outcome: 3 + index for index, outcome in enumerate(_COUNTED)} | {ALREADY_DONE: 3}
+_MEMBERS = "key > ?1 || '/' AND key < ?1 || '0'"  # "0" follows "/"
 _LAYOUT = f"""
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE inputs (key TEXT PRIMARY KEY, stamp TEXT, is_archive INT,
@@ -68,6 +69,7 @@ class Ledger:
         self.games, self.refusals = GameIndex(self.db), RefusalIndex(self.db)
         self.knows_no_input = True  # as the run began
         self._first_counted_part = 0
+        self._unseen: set[str] = set()  # the keys of what changed archives used to hold
         try:
             self.db.execute("PRAGMA synchronous = OFF")  # what a power cut spoils is rebuilt
             self.db.execute("PRAGMA cache_size = -64000")
@@ -107,6 +109,11 @@ class Ledger:
         self.refusals.start_run()
         self.knows_no_input = not self.db.execute("SELECT 1 FROM inputs LIMIT 1").fetchone()
 
+    def forget_vanished_members(self) -> None:
+        """Once all inputs are recorded. Or else their archives would count them in every run."""
+        self.db.executemany("DELETE FROM inputs WHERE key = ?", zip(self._unseen))
+        self.refusals.drop_those_of(list(self._unseen))
+
     def finish_run(self) -> None:
         self.set("unfinished_run", None)
 
@@ -119,18 +126,33 @@ class Ledger:
         """
         if self.knows_no_input:
             return [None] * len(inputs)
-        rows = among(self.db, "SELECT * FROM inputs WHERE key IN ({})", [key for key, _ in inputs])
+        keys = [key for key, _ in inputs]
+        rows = among(self.db, "SELECT * FROM inputs WHERE key IN ({})", keys)
         # What follows a "|" are options that the input was read with, and need not be repeated.
         stamps = ((row, stamp) for row in rows for stamp in (row[1], row[1].partition("|")[0]))
         unchanged = {(row[0], stamp): row for row, stamp in stamps if stamp}
         retried = ("unreadable", "truncated") if retry_truncated else ("unreadable",)
-        return [self._outcomes(row, retried) if row else None for row in map(unchanged.get, inputs)]
+        found = [
+            self._outcomes(row, retried) if row else None for row in map(unchanged.get, inputs)
+        ]
+        self._unseen.difference_update(keys)
+        archives = {key for key, stamp, is_archive, *_ in rows if is_archive and stamp}
+        for (key, stamp), counts in zip(inputs, found, strict=True) if archives else ():
+            if key in archives and stamp and counts is None:
+                self._unseen |= self._members_of(key)
+            elif key in archives and stamp and self._unseen:  # it is skipped, inside a changed one
+                self._unseen -= self._members_of(key)
+        return found
+
+    def _members_of(self, archive: str) -> frozenset[str]:
+        rows = self.db.execute(f"SELECT key FROM inputs WHERE {_MEMBERS}", (archive,))
+        return frozenset(key for (key,) in rows)
 
     def _outcomes(self, row: Sequence[Any], retried: Sequence[str]) -> Counter[str] | None:
         key, _, is_archive, *found = row
         if is_archive:
             sums = ", ".join(f"sum({outcome})" for outcome in _COUNTED)
-            within = "key = ?1 OR key > ?1 || '/' AND key < ?1 || '0'"  # "0" follows "/"
+            within = f"key = ?1 OR {_MEMBERS}"
             found = self.db.execute(f"SELECT {sums} FROM inputs WHERE {within}", (key,)).fetchone()
         names = (ALREADY_DONE, *_COUNTED[1:])
         counts = Counter({name: count for name, count in zip(names, found, strict=True) if count})
@@ -221,5 +243,6 @@ class Ledger:
                 row[_COLUMN_OF[outcome]] += 1
             if error is not None:
                 changes.refusals.append(error)
+        self._unseen.difference_update(rows)
         changes.counts.update([entry.outcome for entry in entries if entry.outcome != INTACT])
         self.db.executemany("REPLACE INTO inputs VALUES (?,?,?,?,?,?,?,?)", rows.values())

@@ -38,15 +38,18 @@ class RefusalIndex:
 
     def record(self, entries: Sequence[Entry], part: int) -> None:
         """Add the refusals among these, and take out the earlier ones of the same logs."""
-        if self._last():
-            query = "SELECT number, part FROM refusals WHERE key IN ({})"
-            self._remove(among(self._db, query, [entry.key for entry in entries]))
+        self.drop_those_of([entry.key for entry in entries])
         if self._last_of_earlier_runs:
             self._remove_those_under_another_key(entries)
         for entry in entries:
             if entry.outcome == REFUSED:
                 self.add(entry.key, entry.stamp, part, error_row(entry))
                 self.changed_parts.add(part)
+
+    def drop_those_of(self, keys: Sequence[str]) -> None:
+        if self._last():
+            query = "SELECT number, part FROM refusals WHERE key IN ({})"
+            self._remove(among(self._db, query, keys))
 
     def drop_mended(self, game_ids: Collection[str] | None = None) -> list[str]:
         """Take out the refusals of logs whose game is stored, and return their keys."""

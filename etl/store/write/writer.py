@@ -157,6 +157,7 @@ class Writer:
             self._file.save()
 
     def finish(self) -> None:
+        self.ledger.forget_vanished_members()
         self._publish(is_last=True)
         self.ledger.finish_run()
         self._file.finish()
