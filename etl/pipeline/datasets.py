@@ -44,7 +44,7 @@ class StoredPart(NamedTuple):
 
 
 def is_dataset_input(path: str) -> bool:
-    """One that a pattern matched is passed over, like one that lies in a folder."""
+    """One that a pattern matched beside logs is passed over, like one that lies in a folder."""
     if isinstance(path, Matched) or is_stream(path) or os.path.isfile(path):
         return False
     # A manifest alone may be another program's.

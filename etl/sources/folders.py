@@ -102,6 +102,10 @@ def _walk(folder: str, source: str) -> Iterator[tuple[str, str, list[str] | OSEr
             )
 
 
+def has_dataset_mark(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, mark)) for mark in DATASET_MARKS)
+
+
 def fixed_part(pattern: str) -> str:
     """The folders before the first wildcard."""
     return os.path.dirname(WILDCARD.split(pattern)[0])
@@ -121,7 +125,6 @@ def matches_of(pattern: str) -> list[str]:
             return True
         if len(folder) <= len(fixed):
             return False
-        is_dataset = any(os.path.exists(os.path.join(folder, mark)) for mark in DATASET_MARKS)
-        return is_dataset or is_covered(os.path.dirname(folder))
+        return has_dataset_mark(folder) or is_covered(os.path.dirname(folder))
 
     return sorted(path for path in found if not is_covered(os.path.dirname(path)))

@@ -16,7 +16,14 @@ from etl.fs.remote import address_of
 from etl.sources import buckets
 from etl.sources.compression import pieces_of
 from etl.sources.containers import Pipe, list_large
-from etl.sources.folders import count_in, file_at, files_in, fixed_part, matches_of
+from etl.sources.folders import (
+    count_in,
+    file_at,
+    files_in,
+    fixed_part,
+    has_dataset_mark,
+    matches_of,
+)
 from etl.sources.log import (
     HELD,
     MAX_LOG_BYTES,
@@ -65,7 +72,8 @@ def resolve_inputs(inputs: Inputs) -> list[str]:
         elif (name := path_text(given)) == STDIN or os.path.lexists(name):
             paths.append(name)
         elif matches := _matched(name):
-            paths += matches
+            # One that matches nothing but datasets can only mean them.
+            paths += map(str, matches) if all(map(has_dataset_mark, matches)) else matches
         else:
             raise UsageError(f"{printable(name[:300])}: no such file or folder.")
     return paths

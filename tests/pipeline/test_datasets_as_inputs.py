@@ -40,6 +40,12 @@ def test_merging_and_cutting(options, varied, out, tmp_path):
     assert "converted" not in again and sum(again.values()) == 32
 
 
+def test_a_pattern_means_datasets_only_if_it_matches_nothing_else(varied, out, tmp_path):
+    folder = varied[1][0].parent
+    assert convert(folder / "[fs]*", out) == {"converted": 24, "duplicates": 8}
+    assert convert(folder / "*", tmp_path / "of logs") == {"converted": 24}
+
+
 def test_every_table_comes_across_beside_logs_and_on_workers(
     sample_dataset, varied, out, tmp_path, monkeypatch
 ):
