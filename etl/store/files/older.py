@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from etl.mahjong.labels import TILE_CLASSES
 from etl.tables.schema import as_declared
@@ -28,7 +29,16 @@ def in_newest_form(table: str, rows: pa.Table) -> pa.Table:
             values = rows[index].combine_chunks().dictionary_encode()
             words = pa.array(list(map(respell, values.dictionary.to_pylist())), pa.string())
             rows = rows.set_column(index, name, words.take(values.indices))
+    if {"yakuman", "limit_name"} <= {*rows.column_names}:
+        rows = _with_counted_yakuman(rows)
     return as_declared(table, rows)
+
+
+def _with_counted_yakuman(wins: pa.Table) -> pa.Table:
+    """One counted from 13 han was stored as 0."""
+    is_yakuman = pc.equal(wins["limit_name"].cast(pa.string()), "yakuman").fill_null(False)
+    counts = pc.max_element_wise(wins["yakuman"], is_yakuman.cast(wins["yakuman"].type))
+    return wins.set_column(wins.column_names.index("yakuman"), "yakuman", counts)
 
 
 def _tile_by_tile(kinds: str) -> str:

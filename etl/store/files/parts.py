@@ -71,6 +71,8 @@ def _read_parquet(table: str, file: pq.ParquetFile, columns: Sequence[str]) -> p
 
 def read_part(folder: Folder, table: str, part: Part, columns: Sequence[str]) -> pa.Table:
     """These columns of a part. Raises DamagedPartError sooner than return other values."""
+    if "yakuman" in columns and "limit_name" not in columns:  # an older file needs both
+        return read_part(folder, table, part, [*columns, "limit_name"]).drop_columns("limit_name")
     checksum, is_parquet = part.checksum, part.path.endswith(".parquet")
 
     def read(file: Any) -> pa.Table:
