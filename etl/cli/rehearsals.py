@@ -1,6 +1,7 @@
 """The least use of each feature that calls all its kernels, and so puts them in the cache."""
 
 import json
+import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
@@ -85,9 +86,11 @@ def _optional_tables(folder: Path) -> None:
     _dataset(folder, "all")
 
 
-def _self_play(folder: Path) -> None:
+def _self_play_and_repair(folder: Path) -> None:
     etl.simulate(folder / "logs", 1, length="east", quiet=True)
-    etl.convert(folder / "logs", folder / "data", tables="games,walls", workers=1, quiet=True)
+    etl.convert(folder / "logs", folder / "data", tables="default,walls", workers=1, quiet=True)
+    shutil.rmtree(folder / "data" / "yaku")
+    _command("check", folder / "data", "--repair")
 
 
 def _hands(folder: Path) -> None:
@@ -119,4 +122,12 @@ def _game(folder: Path) -> None:
 
 
 CONVERTING = (_json_formats, _mjlog)
-FEATURES = (_game, _self_play, _optional_tables, _feed, _tables_for_models, _review, _hands)
+FEATURES = (
+    _game,
+    _self_play_and_repair,
+    _optional_tables,
+    _feed,
+    _tables_for_models,
+    _review,
+    _hands,
+)

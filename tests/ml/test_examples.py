@@ -87,6 +87,6 @@ def test_a_cloned_model_is_saved_and_plays(sample_dataset, tmp_path, monkeypatch
 
 
 def test_reinforcement_improves_the_linear_policy(capsys):
-    improve_policy.main(["--updates", "20", "--games", "120"])
+    improve_policy.main(["--updates", "40", "--games", "120"])
     before, after = map(float, re.findall(r"wins (\S+)%", capsys.readouterr().out))
     assert after > before + 3
