@@ -11,18 +11,9 @@ import etl
 from tests.paths import REAL_LOGS
 
 BENCHMARKS = (
-    *("conversion", "formats", "reading", "storing", "scaling", "parts", "loading", "analysis"),
-    *(
-        "viewing",
-        "hands",
-        "training",
-        "environment",
-        "selfplay",
-        "styles",
-        "expert",
-        "agreement",
-        "characters",
-    ),
+    *("conversion", "formats", "reading", "storing", "scaling", "parts", "archive", "loading"),
+    *("analysis", "viewing", "hands", "training", "environment", "selfplay", "styles", "expert"),
+    *("agreement", "characters"),
 )
 
 

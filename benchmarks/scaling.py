@@ -10,15 +10,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
 from benchmarks.many_games import CONTAINERS, distinct_games, pack
-from benchmarks.timing import show, show_target
+from benchmarks.timing import show, show_target, watched
 from etl.sources.compression import zstd
 
 GAMES = 40_000
@@ -44,19 +40,11 @@ def measure(logs, out, workers, expected, afresh=True):
     if afresh:
         shutil.rmtree(out, ignore_errors=True)
     arguments = ["convert", logs, "-o", out, "--workers", workers, "--quiet", "--json"]
-    start, peak = time.perf_counter(), 0
-    command = [sys.executable, "-c", _TIMED_COMMAND, *map(str, arguments)]
-    with psutil.Popen(command, stdout=subprocess.PIPE) as process:
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children()]
-                peak = max(peak, *(member.memory_info().rss for member in family))
-            time.sleep(0.1)
-        seconds = time.perf_counter() - start
-        counts, times = map(json.loads, process.stdout)
+    seconds, peak, printed = watched([sys.executable, "-c", _TIMED_COMMAND, *map(str, arguments)])
+    counts, times = map(json.loads, printed.splitlines())
     if {name: count for name, count in counts.items() if count} != expected:
         raise RuntimeError(f"{logs} gave {counts}, and not {expected}")
-    return Measured(seconds, sum(times[:2]), sum(times), peak / 2**20)
+    return Measured(seconds, sum(times[:2]), sum(times), peak)
 
 
 def run(logs, scratch, games=GAMES, formats=FORMATS, containers=CONTAINERS):

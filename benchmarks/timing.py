@@ -1,7 +1,11 @@
 """Timing side by side."""
 
 import gc
+import subprocess
 import time
+from contextlib import suppress
+
+import psutil
 
 
 def cpu_seconds(contenders, repeats=3):
@@ -15,6 +19,20 @@ def cpu_seconds(contenders, repeats=3):
             function()
             best[name] = min(best[name], time.process_time() - start)
     return best
+
+
+def watched(command):
+    """A command's seconds by the clock, the peak MiB of its largest process, and what it prints."""
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children()]
+                peak = max(peak, *(member.memory_info().rss for member in family))
+            time.sleep(0.1)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return time.perf_counter() - start, peak / 2**20, process.stdout.read()
 
 
 def show(label, value, unit=""):
