@@ -14,7 +14,8 @@ settings.load_profile("seeded")
 
 SLOW = (
     *("analysis/test_tour", "cli/test_compile", "engine/test_bounds", "engine/test_legal_actions"),
-    *("web/game/test_engine", "web/game/test_fingers", "web/game/test_screen"),
+    *("web/game/test_command", "web/game/test_engine", "web/game/test_fingers"),
+    *("web/game/test_playing", "web/game/test_screen"),
     *("ml/test_examples", "ml/test_pytorch"),
     *("pipeline/test_interruptions", "store/test_buckets"),
     *("web/viewer/test_against_tables", "web/viewer/test_controls", "web/viewer/test_layout"),

@@ -61,7 +61,8 @@ def test_every_real_round_with_a_seed_has_a_wall(real_logs, real_dataset):
     paths = [p for p in log_files(real_logs) if b'<SHUFFLE seed="mt' in read_log(p)[:200]]
     seeded = [path.relative_to(real_logs.parent).as_posix() for path in paths]
     rounds = etl.load(real_dataset, "rounds", ROUND, where={"source": seeded})
-    assert len(rounds) > 1000 and rounds.equals(etl.load(real_dataset, "walls", ROUND))
+    walls = etl.load(real_dataset, "walls", ROUND).astype({"round_index": "int32"})
+    assert len(rounds) > 1000 and rounds.equals(walls)
 
 
 def test_the_wall_target_and_the_position_in_it(parts):
