@@ -110,7 +110,8 @@ def time_legal_actions(convert, logs, discards):
     files = [path for path in log_files(logs)[::JANSOU_STEP] if replay(path)]
     seconds = cpu_seconds({"ours": convert, "jansou": lambda: list(map(replay, files))}, 2)
     ours = seconds["ours"] / discards.sum() * 1e6
-    jansou = seconds["jansou"] / discards[list(map(str, files))].sum() * 1e6
+    sources = [path.relative_to(logs.parent).as_posix() for path in files]
+    jansou = seconds["jansou"] / discards[sources].sum() * 1e6
     show("convert --tables all", ours, "µs a discard")
     show("jansou's parse and replay of legal actions", jansou, "µs a discard")
     show_target("--tables all is faster by", jansou / ours, at_least=10)
