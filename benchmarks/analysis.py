@@ -22,7 +22,7 @@ JOBS = {  # each with the tables that its dataset lacks
     "report, all tables": (REPORT, ""),
 }
 ON_SOME_CORES = """
-import json, os, resource, sys, time
+import json, os, sys, time
 os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(sys.argv[2])])
 import etl
 import etl.analysis.layout
@@ -31,7 +31,8 @@ NINE = '''player_stats shanten_by_turn riichi_outcomes deal_ins yaku_frequency r
     placement_odds push_fold riichi_or_dama'''.split()
 ds, wall, cpu = etl.Dataset(sys.argv[1]), time.perf_counter(), time.process_time()
 {job}
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+# getrusage would give the parent's peak.
+peak = int(open('/proc/self/status').read().partition('VmHWM:')[2].split()[0]) / 1024
 print(json.dumps([time.perf_counter() - wall, time.process_time() - cpu, peak]))
 """
 LINKED = """
